@@ -1,0 +1,1 @@
+"""The data that passes between checks, the answer key and student code."""
