@@ -1,0 +1,216 @@
+"""Starting workers: forked from a nursery where that is possible, else spawned."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import msgspec
+
+from autograder.errors import GraderFault
+from autograder.files import cache_folder
+from autograder.sandbox import system
+from autograder.sandbox.plan import Plan
+from autograder.settings import Settings
+
+START_SECONDS = 90
+_BOOT = Path(__file__).resolve().with_name("boot.py")
+_ENGINE_PARENT = _BOOT.parents[2]
+
+
+@dataclass
+class Process:
+    channel: socket.socket
+    crashes: IO[bytes]
+    scratch: Path
+    end: Callable[[], int]  # Kills it, clears up, and returns its exit status.
+
+
+class Launcher:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.scratch = Path(plan.scratch)
+
+    def private_folder(self) -> Path:
+        """A folder that no worker can read, and that goes when the launcher does."""
+        return Path(tempfile.mkdtemp(dir=self.scratch))
+
+    def start(self, also_import: list[str]) -> Process:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        raise NotImplementedError
+
+    def _interpreter(self, role: str, *arguments: str, **options: Any) -> "subprocess.Popen[bytes]":
+        orders = json.dumps([role, str(_ENGINE_PARENT), *_library_folders()])
+        return subprocess.Popen(
+            [sys.executable, "-S", "-X", "utf8", _BOOT, *arguments, orders],
+            env=_environment(options["cwd"]),
+            start_new_session=True,  # Ctrl-C is for the grader, which then ends this in order.
+            **options,
+        )
+
+
+@contextmanager
+def launching(settings: Settings, private: Sequence[Path] = ()) -> Iterator[Launcher]:
+    """Returns at once. The libraries load meanwhile, so call it before any other slow work."""
+    scratch = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
+    try:
+        scratch.chmod(0o711)
+        secrets = [str(path.resolve()) for path in private]
+        plan = Plan(str(scratch), secrets, settings.limits.memory_mb, settings.preload)
+        launcher = _Forker(plan) if system.CAN_FORK else _Spawner(plan)
+        try:
+            yield launcher
+        finally:
+            launcher.close()
+    finally:
+        system.remove(scratch)
+
+
+def _library_folders() -> list[str]:
+    """This interpreter's import path, less the folders that hold people's own files."""
+    own = {Path.cwd(), Path(sys.argv[0]).resolve().parent, _ENGINE_PARENT}
+    return [
+        str(folder)
+        for folder in dict.fromkeys(Path(entry).resolve() for entry in sys.path)
+        if folder.exists() and (folder not in own or (folder / "numpy").is_dir())
+    ]
+
+
+def _environment(home: Path) -> dict[str, str]:
+    try:
+        fonts = cache_folder() / "matplotlib"
+    except OSError:
+        fonts = home
+    inherited = {
+        name: os.environ[name] for name in system.INHERITED_VARIABLES if name in os.environ
+    }
+    threads = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "MALLOC_ARENA_MAX")
+    return {
+        "PATH": os.defpath,
+        **inherited,
+        **dict.fromkeys(threads, "1"),
+        **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), str(home)),
+        "JOBLIB_MULTIPROCESSING": "0",  # n_jobs=-1 then runs in the one process.
+        "MPLBACKEND": "Agg",
+        "MPLCONFIGDIR": str(fonts),
+        "PYTHONHASHSEED": "0",
+    }
+
+
+class _Forker(Launcher):
+    """Serves one worker at a time."""
+
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(plan)
+        self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            quiet = subprocess.DEVNULL
+            self.nursery = self._interpreter(
+                "nursery", stdin=theirs, stdout=quiet, stderr=quiet, cwd=self.scratch
+            )
+        self.control.settimeout(START_SECONDS)
+        self.control.send(msgspec.msgpack.encode(plan))
+        self.has_forked = False
+
+    def start(self, also_import: list[str]) -> Process:
+        ours, theirs = socket.socketpair()
+        crashes = tempfile.TemporaryFile(dir=self.scratch)  # noqa: SIM115
+        self.has_forked = True
+        with theirs:
+            _, scratch = self._ask(also_import, theirs.fileno(), crashes.fileno())
+        return Process(ours, crashes, Path(scratch), lambda: int(self._ask("end")))
+
+    def close(self) -> None:
+        self.control.close()
+        with suppress(subprocess.TimeoutExpired):
+            self.nursery.wait(10 if self.has_forked else 0)
+        self.nursery.kill()
+        self.nursery.wait()
+
+    def _ask(self, request: object, *descriptors: int) -> Any:
+        try:
+            socket.send_fds(self.control, [msgspec.msgpack.encode(request)], descriptors)
+            answer = msgspec.msgpack.decode(self.control.recv(2**16))
+        except (OSError, msgspec.DecodeError) as error:
+            raise GraderFault(f"The process that starts workers has stopped: {error}") from error
+        if isinstance(answer, str):
+            raise GraderFault(f"No worker can be started. {answer}")
+        return answer
+
+
+class _Spawner(Launcher):
+    """Keeps spare workers importing in the background, since each takes seconds to start."""
+
+    def __init__(self, plan: Plan) -> None:
+        super().__init__(plan)
+        self.spares = deque(self._spawn() for _ in range(2))
+
+    def start(self, also_import: list[str]) -> Process:
+        self.spares.append(self._spawn())
+        return self.spares.popleft()
+
+    def close(self) -> None:
+        for spare in self.spares:
+            spare.end()
+            spare.channel.close()
+            spare.crashes.close()
+
+    def _spawn(self) -> Process:
+        scratch = Path(tempfile.mkdtemp(dir=self.scratch))
+        crashes = tempfile.TemporaryFile(dir=self.scratch)  # noqa: SIM115
+        child = self._interpreter(
+            "spawned",
+            str(os.getpid()),
+            msgspec.json.encode(self.plan).decode(),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=crashes,
+            cwd=scratch,
+        )
+        # Windows cannot wait on a pipe with a timeout, so threads relay it through a socket.
+        ours, relay = socket.socketpair()
+        relays = [
+            threading.Thread(target=_relay_requests, args=(relay, child.stdin), daemon=True),
+            threading.Thread(target=_relay_replies, args=(child.stdout, relay), daemon=True),
+        ]
+        for thread in relays:
+            thread.start()
+
+        def end() -> int:
+            import psutil
+
+            with suppress(psutil.Error):
+                for descendant in psutil.Process(child.pid).children(recursive=True):
+                    descendant.kill()
+            system.end_group(child.pid)
+            child.kill()
+            status = child.wait()
+            system.remove(scratch)
+            return status
+
+        return Process(ours, crashes, scratch, end)
+
+
+def _relay_requests(relay: socket.socket, pipe: IO[bytes]) -> None:
+    with suppress(OSError), pipe:
+        while chunk := relay.recv(2**16):
+            pipe.write(chunk)
+            pipe.flush()
+
+
+def _relay_replies(pipe: IO[bytes], relay: socket.socket) -> None:
+    with suppress(OSError), relay, pipe:
+        while chunk := os.read(pipe.fileno(), 2**16):
+            relay.sendall(chunk)
+        relay.shutdown(socket.SHUT_RDWR)
