@@ -1,0 +1,96 @@
+"""The answer key: everything that grading needs, as data that any library version can read."""
+
+import hashlib
+from typing import Literal
+
+import msgspec
+from msgspec import Struct, field
+
+from autograder.errors import GraderFault
+from autograder.report.model import Visibility
+from autograder.settings import Settings
+
+FORMAT = 1
+KEY_FILE = "answers.key"
+
+
+class Case(Struct, array_like=True):
+    values: dict[str, int]  # Here and below, an int is a position in Key.values.
+    is_generated: bool = False
+
+
+class Check(Struct):
+    id: str
+    title: str
+    weight: float
+    visibility: Visibility
+    tags: list[str]
+    number: str = ""
+    function: str = ""
+    hide_errors: str = ""
+    leaderboard: tuple[str, str] | None = None  # The column and its order.
+    skipped: str = ""
+    cases: list[Case] = field(default_factory=list)
+
+    @property
+    def is_secret(self) -> bool:
+        return self.visibility != "visible" or bool(self.hide_errors)
+
+
+class Question(Struct, frozen=True, array_like=True):
+    """A call of the reference, of a @recorded function or of a reading's adapter."""
+
+    name: str
+    args: tuple[int, ...]
+    kwargs: tuple[tuple[str, int], ...]
+
+
+class Symptom(Struct, frozen=True, array_like=True):
+    """How one case went, in enough detail to recognise and too little to rebuild the value."""
+
+    kind: Literal["passed", "wrong", "printed", "none", "raised", "stopped"]
+    form: str = ""
+    sketch: tuple[float, ...] = ()
+
+
+Trace = dict[str, list[Symptom]]  # For each check, a symptom for each case.
+
+
+class Mistake(Struct):
+    name: str
+    function: str
+    hint: str
+    variants: list[Trace]
+
+
+class Key(Struct, kw_only=True):
+    format: int = FORMAT
+    settings: Settings
+    suite: dict[str, str]  # The checks' source, without what only recording needs.
+    checks: list[Check]
+    values: list[bytes]
+    answers: list[tuple[Question, int]]
+    recipes: dict[int, str]  # Source for the values that are too long to write out.
+    parameters: dict[str, list[str]]
+    mistakes: list[Mistake] = field(default_factory=list)
+    left_out: dict[str, float] = field(default_factory=dict)  # The kit's hidden points.
+    fingerprint: str = ""
+
+
+class _Versioned(Struct):
+    format: int
+
+
+def key_bytes(key: Key) -> bytes:
+    content = msgspec.msgpack.encode(msgspec.structs.replace(key, fingerprint=""))
+    key.fingerprint = hashlib.sha256(content).hexdigest()[:16]
+    return msgspec.msgpack.encode(key)
+
+
+def read_key(content: bytes, name: str = KEY_FILE) -> Key:
+    try:
+        if msgspec.msgpack.decode(content, type=_Versioned).format > FORMAT:
+            raise GraderFault(f"{name} was made by a newer release of the autograder.")
+        return msgspec.msgpack.decode(content, type=Key)
+    except msgspec.DecodeError as error:
+        raise GraderFault(f"{name} is damaged: {error}") from error

@@ -1,0 +1,90 @@
+"""Making the inputs of checks. Needed only for recording, so none of this ships."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+from hypothesis import strategies as st
+
+from autograder.checks import takes
+from autograder.values import codec
+from autograder.values.arrays import Array
+
+__all__ = ["examples", "from_source", "matrices"]
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+RECIPES: dict[bytes, str] = {}
+_KNOWN_IMPORTS = {
+    "np.": "import numpy as np",
+    "pd.": "import pandas as pd",
+    "load_digits(": "from sklearn.datasets import load_digits",
+    "PCA(": "from sklearn.decomposition import PCA",
+}
+_PASSED_IN = ("set_score", "set_leaderboard_value")
+_EVALUATED: dict[str, bytes] = {}
+
+
+@dataclass
+class Inputs:
+    """Where a check's cases come from."""
+
+    strategies: dict[str, st.SearchStrategy[Any]] = field(default_factory=dict)
+    examples: list[dict[str, Any]] = field(default_factory=list)
+    names: set[str] = field(default_factory=set)
+
+
+@dataclass
+class InputDecorator:
+    """Notes inputs on a check and leaves it unwrapped, so decorators combine in any order."""
+
+    rows: list[tuple[tuple[Any, ...], dict[str, Any]]]
+    are_strategies: bool = False
+
+    def __call__(self, check: F) -> F:
+        inputs = vars(check).setdefault("__inputs__", Inputs())
+        code = inspect.unwrap(check).__code__
+        own = [name for name in code.co_varnames[: code.co_argcount] if name not in _PASSED_IN]
+        # As in Hypothesis, positional values go to the last parameters.
+        rows = [dict(zip(own[::-1], args[::-1], strict=False)) | named for args, named in self.rows]
+        if self.are_strategies:
+            inputs.strategies |= rows[0]
+        else:
+            inputs.examples[:0] = rows
+        inputs.names.update(*rows)
+        return takes(*inputs.names)(check)
+
+
+def examples(**columns: Iterable[Any]) -> InputDecorator:
+    """Many fixed cases at once: one list of values for each parameter, all of one length."""
+    rows = zip(*columns.values(), strict=True)
+    return InputDecorator([((), dict(zip(columns, row, strict=True))) for row in rows])
+
+
+def from_source(source: str) -> Any:
+    """The value of some Python whose last line is an expression.
+
+    Feedback shows the source in the place of an input that is too long to write out.
+    """
+    if source not in _EVALUATED:
+        imports = [line for sign, line in _KNOWN_IMPORTS.items() if sign in source]
+        *setup, expression = lines = [*imports, *inspect.cleandoc(source).splitlines()]
+        namespace: dict[str, Any] = {}
+        exec("\n".join(setup), namespace)
+        _EVALUATED[source] = codec.encode(eval(expression, namespace), strict=True)
+        RECIPES[_EVALUATED[source]] = "\n".join(lines)
+    return codec.decode(_EVALUATED[source], live=True)
+
+
+@st.composite
+def matrices(
+    draw: st.DrawFn, rows: tuple[int, int] = (3, 24), columns: tuple[int, int] = (2, 8)
+) -> Array:
+    """Short decimals, with columns that are correlated and differ in centre and in spread."""
+    height, width = draw(st.integers(*rows)), draw(st.integers(*columns))
+    rng = np.random.default_rng([draw(st.integers(0, 2**32)), height, width])
+    mixing = np.eye(width) + rng.normal(0, 0.5, (width, width))
+    spread, centre = rng.uniform(1, 6, width), rng.uniform(-10, 20, width)
+    return np.round(rng.normal(size=(height, width)) @ mixing * spread + centre, 2)

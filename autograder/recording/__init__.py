@@ -1,0 +1,1 @@
+"""Making an answer key from an assignment folder."""

@@ -1,0 +1,86 @@
+"""An assignment's keys, each recorded once for as long as nothing that shapes it changes."""
+
+import hashlib
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+
+from autograder.assignment import ENGINE, SETTINGS_FILE, Assignment
+from autograder.errors import GraderFault
+from autograder.files import cache_folder, write_atomically
+from autograder.grading.key import Key, read_key
+from autograder.versions import installed_versions
+
+MAX_CACHED_KEYS = 60
+RECORDING_SECONDS = 1800
+
+
+def key_for(assignment: Assignment, for_kit: bool = False, seed: int | None = None) -> Key:
+    seed = assignment.settings.seed if seed is None else seed
+    name = f"{_digest(assignment)}-{seed}-{'kit' if for_kit else 'full'}.key"
+    with suppress(OSError, GraderFault):
+        return read_key((cache_folder() / name).read_bytes())
+    if sys.stderr.isatty() and not for_kit:
+        print("Recording the answer key. Later runs will reuse it.", file=sys.stderr)
+    content = _record(assignment, seed, for_kit)
+    with suppress(OSError):  # Without a cache, grading is only slower.
+        write_atomically(cache_folder() / name, content)
+        by_age = sorted(cache_folder().glob("*.key"), key=lambda path: -path.stat().st_mtime)
+        for old in by_age[MAX_CACHED_KEYS:]:
+            old.unlink()
+    return read_key(content)
+
+
+def _record(assignment: Assignment, seed: int, for_kit: bool) -> bytes:
+    """In a new process, because what Hypothesis draws depends on the modules that are loaded."""
+    steady = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONHASHSEED"), "1")
+    with tempfile.TemporaryDirectory(prefix="autograder-") as folder:
+        output = Path(folder, "output")
+        command = [sys.executable, "-m", "autograder.recording.record"]
+        command += [str(assignment.root), str(seed), "kit" if for_kit else "full", str(output)]
+        with subprocess.Popen(
+            command,
+            cwd=folder,
+            env=os.environ | steady,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        ) as recorder:
+            try:
+                log = recorder.communicate(timeout=RECORDING_SECONDS)[0]
+            except subprocess.TimeoutExpired:
+                raise GraderFault(f"{assignment.suite}: recording the checks never ended") from None
+            finally:
+                recorder.kill()
+        content = output.read_bytes() if output.exists() else log[-3000:]
+    if recorder.returncode:
+        raise GraderFault(content.decode(errors="replace") or "recording the key failed")
+    return content
+
+
+def _digest(assignment: Assignment) -> str:
+    versions = [*installed_versions().values(), *map(metadata.version, ("hypothesis", "scipy"))]
+    digest = hashlib.sha256(repr(versions).encode())
+    digest.update((assignment.root / SETTINGS_FILE).read_bytes())
+    for folder in (assignment.solutions, assignment.suite, ENGINE):
+        for path in _files(folder):
+            content = path.read_bytes()
+            digest.update(
+                f"{path.relative_to(folder).as_posix()} {len(content)}".encode() + content
+            )
+    return digest.hexdigest()[:32]
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not path.name.startswith(
+            (".", "__pycache__", "accepted", "bundled")
+        ):
+            yield from _files(path)

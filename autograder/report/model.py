@@ -1,0 +1,128 @@
+"""The outcome of grading one submission. Every output is a rendering of a Report."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+Visibility = Literal["visible", "hidden", "after_due_date", "after_published"]
+
+
+class Images(Struct, tag=True):
+    panels: dict[str, list[list[float]]]
+
+    def levels(self) -> dict[str, list[list[float]]]:
+        """Pixels from 0 to 1 on the expected image's scale; differences from -1 to 1."""
+
+        def scaled(label: str) -> list[list[float]]:
+            is_signed = label == "difference"
+            basis = [x for row in self.panels[label if is_signed else "expected"] for x in row]
+            top = max(map(abs, basis)) or 1
+            floor = -1 if is_signed else 0
+            return [[min(max(x / top, floor), 1) for x in row] for row in self.panels[label]]
+
+        return {label: scaled(label) for label in self.panels}
+
+
+class Curve(Struct, tag=True):
+    label: str
+    values: list[float]
+    threshold: float
+    expected: int
+    returned: float
+
+
+class Points(Struct, tag=True):
+    panels: dict[str, list[list[float]]]
+
+
+Figure = Images | Curve | Points
+
+
+class Failure(Struct):
+    # In the order in which a student should fix them.
+    kind: Literal["fault", "missing", "stopped", "raised", "wrong"]
+    summary: str
+    advice: str = ""
+    call: str = ""
+    expected: str = ""
+    returned: str = ""
+    trace: str = ""
+    printed: str = ""
+    reproduce: str = ""
+    is_property: bool = False
+    is_withheld: bool = False  # By @hide_errors.
+    figure: Figure | None = None
+    cause: str = ""  # Failures with the same cause are explained once.
+
+
+class Hint(Struct):
+    mistake: str
+    text: str
+
+
+class Result(Struct, kw_only=True):
+    id: str
+    number: str
+    title: str
+    function: str
+    score: float
+    max_score: float
+    visibility: Visibility = "visible"
+    tags: list[str] = field(default_factory=list)
+    failure: Failure | None = None
+    hint: Hint | None = None
+    skipped: str = ""
+    leaderboard: tuple[str, str, float | str] | None = None  # The column, its order, the value.
+
+
+class Adjustment(Struct):
+    """A course rule at work. The points are not shown while they would reveal hidden checks."""
+
+    reason: str
+    points: float
+
+
+class Report(Struct, kw_only=True):
+    title: str
+    results: list[Result] = field(default_factory=list)
+    file: str = ""
+    refusal: str = ""  # Why the upload could not be graded.
+    fault: str = ""  # Why the grader could not do its work.
+    notes: list[str] = field(default_factory=list)
+    adjustments: list[Adjustment] = field(default_factory=list)
+    excused: list[str] = field(default_factory=list)  # When the attempts that do not count were.
+    left_out: dict[str, float] = field(default_factory=dict)  # Hidden points that a kit lacks.
+    behaviours: dict[str, str] = field(default_factory=dict)  # Alike where functions fail alike.
+    key: str = ""
+    confinement: list[str] = field(default_factory=list)
+    versions: dict[str, str] = field(default_factory=dict)
+    seconds: float = 0
+
+    @property
+    def earned(self) -> float:
+        return total(self.results)[0]
+
+    @property
+    def max_score(self) -> float:
+        return total(self.results)[1]
+
+    @property
+    def score(self) -> float:
+        return max(0, round(self.earned + sum(each.points for each in self.adjustments), 6))
+
+    @property
+    def has_fault(self) -> bool:
+        failures = [result.failure for result in self.results if result.failure]
+        return bool(self.fault) or any(failure.kind == "fault" for failure in failures)
+
+    def by_function(self) -> dict[str, list[Result]]:
+        groups: dict[str, list[Result]] = {}
+        for result in self.results:
+            groups.setdefault(result.function, []).append(result)
+        return groups
+
+
+def total(results: list[Result]) -> tuple[float, float]:
+    """The points earned, and the points possible."""
+    earned = sum(result.score for result in results)
+    return round(earned, 6), round(sum(result.max_score for result in results), 6)
