@@ -1,0 +1,9 @@
+"""The mean was subtracted before the fit, so the model believes that the mean image is blank. PCA
+centres the data by itself, and remembers the mean so that images can be rebuilt later."""
+
+from sklearn.decomposition import PCA
+
+
+def run_pca(xes):
+    mod = PCA()
+    return mod, mod.fit_transform(xes - xes.mean(axis=0))

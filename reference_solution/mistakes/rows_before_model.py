@@ -1,0 +1,8 @@
+"""The two results are swapped. The fitted model comes first and the transformed rows second."""
+
+from sklearn.decomposition import PCA
+
+
+def run_pca(xes):
+    mod = PCA()
+    return mod.fit_transform(xes), mod

@@ -1,0 +1,80 @@
+import numpy as np
+from gradescope_utils.autograder_utils.decorators import weight
+from hypothesis import example, given
+from inputs import digits
+
+from autograder.checks import (
+    as_array,
+    as_fitted,
+    assert_same,
+    keeping_arguments,
+    require,
+    show_points,
+    signs_matched,
+    unpack,
+)
+from autograder.inputs import examples, matrices
+
+FITTED = ("mean_", "components_", "singular_values_")
+
+
+def compare(student, reference, xes):
+    """Signs, and components of equal or no variance, are free, so no component is compared."""
+    wanted, wanted_rows = reference.run_pca(xes)
+    model, rows = unpack(student.run_pca(xes), "model", "transformed rows")
+    model, rows = as_fitted(model, "PCA", *FITTED), as_array(rows, "the transformed array")
+    show_points(signs_matched(rows, wanted_rows, axis=0), wanted_rows)
+    # A solver that works from the covariance matrix keeps only half of the digits.
+    slack = 1e-6 * wanted.singular_values_[0]
+    assert_same(model.singular_values_, wanted.singular_values_, "singular_values_", atol=slack)
+    assert_same(model.mean_, wanted.mean_, "the model's mean_", atol=slack)
+    axes = as_array(model.components_, "components_", wanted.components_.shape)
+    rows = as_array(rows, "the transformed array", wanted_rows.shape)
+    spread = np.linalg.norm(rows, axis=0)
+    for columns in (slice(2), slice(None)):
+        what = "the length of each transformed column"
+        assert_same(spread[columns], wanted.singular_values_[columns], what, atol=slack)
+    what = "the model, given the transformed rows,"
+    is_orthonormal = np.allclose(axes @ axes.T, np.eye(len(axes)), atol=1e-4)
+    require(is_orthonormal, axes, "the model", "should have perpendicular components of length 1")
+    is_undone = np.allclose(rows @ axes + wanted.mean_, xes, atol=slack)
+    require(is_undone, abs(rows), what, "should lead back to the data, but does not")
+
+
+@weight(1)
+@examples(xes=[digits("0 and 1"), digits()])
+def test_handout(student, reference, xes):
+    """Fits and transforms the digits, as in the handout"""
+    compare(student, reference, xes)
+
+
+@weight(1.5)
+@examples(xes=[digits("first 100"), digits("3s"), digits("6 to 8")])
+def test_other_digits(student, reference, xes):
+    """Fits and transforms other sets of digits"""
+    compare(student, reference, xes)
+
+
+@weight(1)
+@example(xes=np.array([[1.0, 5.0], [4.0, 1.0]]))
+@example(xes=np.array([[1.0, 7.0, 2.0], [3.0, 7.0, 9.0], [8.0, 7.0, 4.0], [2.0, 7.0, 2.0]]))
+@example(xes=np.array([[3.0, 1.0, 4.0, 1.0, 5.0], [9.0, 2.0, 6.0, 5.0, 3.0], [5.0, 8, 9, 7, 9]]))
+@example(xes=np.array([[4.0, 2.0], [2.0, 4.0], [0.0, 2.0], [2.0, 0.0]]))
+def test_edges(student, reference, xes):
+    """Handles two rows, a constant column, wide data and equal variances"""
+    compare(student, reference, xes)
+
+
+@weight(2)
+@given(xes=matrices())
+def test_any_data(student, reference, xes):
+    """Returns a full model and its projection for any data"""
+    compare(student, reference, xes)
+
+
+@weight(0.5)
+def test_arguments(student):
+    """Leaves its argument unchanged"""
+    model, rows = unpack(keeping_arguments(student.run_pca, digits("3s")), "model", "rows")
+    as_fitted(model, "PCA", *FITTED)
+    as_array(rows, "the transformed array")
