@@ -1,0 +1,1 @@
+"""One module for each subcommand of `autograder`, each with a `run(options)`."""

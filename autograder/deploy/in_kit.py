@@ -1,0 +1,115 @@
+"""What a student's check.py runs."""
+
+import argparse
+import gc
+import re
+import subprocess
+import sys
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import msgspec
+
+from autograder.command import add_output_options, exit_status, outputs_for
+from autograder.errors import UploadError, UsageError
+from autograder.grading.key import KEY_FILE, read_key
+from autograder.intake.upload import Upload
+from autograder.report.model import Report
+from autograder.sandbox.launch import launching
+from autograder.settings import Settings
+from autograder.text import listing
+from autograder.versions import differing
+
+ABOUT_FILE = "kit.json"
+
+
+class About(msgspec.Struct):
+    """What `build` knows and the key does not."""
+
+    gradescope_versions: dict[str, str]
+    template: str
+
+
+def main(kit: Path, arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="check.py", description="Check your work.")
+    parser.add_argument("file", nargs="?", type=Path, help="default: found in the kit's folder")
+    add_output_options(parser)
+    options = parser.parse_args(arguments)
+    status = exit_status(lambda: _check(kit, options))
+    if "IPython" not in sys.modules:
+        gc.freeze()  # Spares the interpreter a last sweep of everything on its way out.
+    return status
+
+
+def _check(kit: Path, options: argparse.Namespace) -> int:
+    if options.file and not options.file.exists():
+        raise UsageError(f"There is no file or folder at {options.file}.")
+    key = read_key((kit / "autograder" / KEY_FILE).read_bytes())
+    about = msgspec.json.decode((kit / "autograder" / ABOUT_FILE).read_bytes(), type=About)
+    with launching(key.settings) as launcher:
+        # Imported while the launcher's process imports the far heavier libraries.
+        from autograder.intake.read import read_path
+        from autograder.session import Session
+
+        read = partial(_find_work, kit, key.settings, about)
+        if options.file:
+            read = partial(read_path, options.file, key.settings)
+        session = Session(options.file or kit, read, outputs_for(options), partial(_notes, about))
+        return session.run(key, launcher, options.watch)
+
+
+def _find_work(kit: Path, settings: Settings, about: About) -> Upload:
+    """The work in the kit's folder or, if that has only the template, in the current one."""
+    from autograder.intake import walk
+    from autograder.intake.read import add_neighbours, read_files
+
+    def has_work(upload: Upload) -> bool:
+        texts = [upload.sources[file].text for file in upload.candidates]
+        defines = re.compile(rf"def ({'|'.join(settings.functions)})\b").search
+        return any(text != about.template and defines(text) for text in texts)
+
+    def work_in(folder: Path) -> Upload:
+        """The folder may be Downloads, so what is not code is read only if it is named."""
+        files = [file for file in walk.beside(folder) if file.name != "check.py"]
+        code = [file for file in files if re.search(r"\.(py|ipynb)(\.txt)?$", file.name, re.I)]
+        upload = read_files(code, settings)
+        add_neighbours(upload, folder)
+        return upload
+
+    for folder in (kit, Path.cwd()):
+        with suppress(UploadError):
+            if has_work(upload := work_in(folder)):
+                return upload
+    return work_in(kit)
+
+
+def _notes(about: About, upload: Upload, report: Report) -> list[str]:
+    notes = []
+    if report.file:
+        notes += _newer_syntax(upload, report.file, about.gradescope_versions["python"])
+    if others := differing(report.versions, about.gradescope_versions):
+        notes.append(f"Gradescope has {listing(others)}. Your code may behave differently there.")
+    return notes
+
+
+def _newer_syntax(upload: Upload, main: str, python: str) -> list[str]:
+    if sys.version_info[:2] <= tuple(map(int, python.split("."))):
+        return []
+    command = [sys.executable, "-I", "-m", "ruff", "check", "--isolated", "--no-cache"]
+    command += [
+        "--select=E9",
+        "--output-format=json",
+        f"--target-version=py{python.replace('.', '')}",
+    ]
+    notes = []
+    for file in {main, *upload.sources.keys() - set(upload.candidates)}:
+        source = upload.sources[file].text.encode()
+        found = subprocess.run([*command, "-"], input=source, capture_output=True, check=False)
+        notes += [
+            f"{upload.place(file, problem['location']['row'])} will be a syntax error on "
+            f"Gradescope, and cost its function's points. {problem['message']}."
+            for problem in msgspec.json.decode(found.stdout or b"[]")
+            if f"Python {python}" in problem["message"]
+        ]
+    return sorted(set(notes))[:5]

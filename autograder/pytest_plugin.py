@@ -1,0 +1,117 @@
+"""`pytest tests/grading [--submission PATH]`: the graded checks as plain pytest tests.
+
+The checks run as they always do, in a grader with a worker. Each is then reported as a test.
+pytest loads this module at every start, so it imports the engine only once a suite turns up.
+"""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from autograder.report.model import Report
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--submission", help="what tests/grading grades (default: the reference)")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> Any:
+    for folder in module_path.parents:
+        root = folder.parent.parent
+        if folder.parts[-2:] == ("tests", "grading") and (root / "assignment.toml").is_file():
+            return GradedFile.from_parent(parent, path=module_path, root=root)
+    return None
+
+
+class GradedFile(pytest.File):
+    def __init__(self, *, root: Path, **options: Any) -> None:
+        super().__init__(**options)
+        self.root = root
+
+    def collect(self) -> Iterator[pytest.Item]:
+        from autograder.assignment import find_assignment
+        from autograder.errors import GraderFault
+        from autograder.recording.cache import key_for
+
+        try:
+            assignment = find_assignment(self.root)
+            checks = key_for(assignment).checks
+        except GraderFault as fault:
+            raise self.CollectError(f"The assignment is at fault: {fault}") from None
+        for check in checks:
+            file, _, name = check.id.partition("::")
+            if assignment.suite / file == self.path.resolve():
+                yield GradedCheck.from_parent(self, name=name, root=self.root, check=check.id)
+
+
+class GradedCheck(pytest.Item):
+    def __init__(self, *, root: Path, check: str, **options: Any) -> None:
+        super().__init__(**options)
+        self.root, self.check = root, check
+
+    def runtest(self) -> None:
+        from autograder.report.terminal import details_text
+
+        submission = self.config.getoption("submission")
+        path = self.config.invocation_params.dir / submission if submission else ""
+        if path and not Path(path).exists():
+            pytest.exit(f"There is no file or folder at {path}.", pytest.ExitCode.USAGE_ERROR)
+        report = _report(self.root, str(path))
+        if report.fault:
+            pytest.fail(f"The assignment is at fault: {report.fault}", pytrace=False)
+        result = next(result for result in report.results if result.id == self.check)
+        if result.skipped:
+            pytest.skip(result.skipped)
+        if result.failure:
+            pytest.fail(details_text(report, result), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+
+@cache
+def _report(root: Path, submission: str) -> "Report":
+    """Graded in another process, since one pytest session cannot hold a second."""
+    import msgspec
+
+    from autograder.report.model import Report
+
+    command = [sys.executable, "-m", "autograder.pytest_plugin", str(root), submission]
+    graded = subprocess.run(command, capture_output=True, check=False)
+    if graded.returncode:
+        return Report(title="", fault=graded.stderr.decode(errors="replace")[-2000:])
+    return msgspec.msgpack.decode(graded.stdout, type=Report)
+
+
+def _grade(root: str, submission: str) -> int:
+    import msgspec
+
+    from autograder.assignment import answer_folders, find_assignment
+    from autograder.grading.grader import with_grader
+    from autograder.intake.read import read_path
+    from autograder.recording.cache import key_for
+    from autograder.sandbox.launch import launching
+
+    assignment = find_assignment(Path(root))
+    path, private = Path(submission or assignment.reference), answer_folders(assignment.root)
+    with launching(assignment.settings, private) as launcher:
+        report = with_grader(
+            key_for(assignment),
+            launcher,
+            lambda grader: grader.grade(
+                lambda: read_path(path, assignment.settings, private), any_reading=not submission
+            ),
+        )
+    sys.stdout.buffer.write(msgspec.msgpack.encode(report))
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(_grade(*sys.argv[1:]))
