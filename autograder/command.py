@@ -1,7 +1,6 @@
 """What the instructor's command and the student's check.py have in common."""
 
 import argparse
-import gc
 import signal
 import sys
 import threading
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.errors import GraderFault, UsageError
+from autograder.sandbox import system
 from autograder.text import printable
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def outputs_for(options: argparse.Namespace) -> "Outputs":
 
 def exit_status(command: Callable[[], int]) -> int:
     """Run a command, and turn each way of not finishing into a message and a status."""
-    gc.set_threshold(50_000)  # Most of a run is importing, which leaves no garbage.
+    system.tune_process()
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it clears up too.
     try:

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from autograder.lenient import at, listed_at, number
 from autograder.report.model import Adjustment, Report
 from autograder.settings import EarlyBonus, LatePenalty, Rules
 from autograder.text import counted
@@ -73,29 +74,29 @@ def read_timing(metadata: Path) -> Timing:
         document = msgspec.json.decode(metadata.read_bytes())
     except (OSError, msgspec.DecodeError, ValueError, RecursionError):
         return Timing()
-    timing = Timing(_time(_at(document, "created_at")))
-    general = _at(document, "assignment", "due_date")
+    timing = Timing(_time(at(document, "created_at")))
+    general = at(document, "assignment", "due_date")
     # Extensions appear only here. A group has the latest of its members' dates.
-    users = _list(_at(document, "users"))
-    dates = [_time(_at(user, "assignment", "due_date") or general) for user in users or [None]]
+    users = listed_at(document, "users")
+    dates = [_time(at(user, "assignment", "due_date") or general) for user in users or [None]]
     timing.due = max(filter(None, dates), default=None)
-    timing.due_is_certain = all(dates) and isinstance(_at(document, "users"), list)
+    timing.due_is_certain = all(dates) and isinstance(at(document, "users"), list)
     if timing.submitted:
-        _count_attempts(timing, timing.submitted, _list(_at(document, "previous_submissions")))
+        _count_attempts(timing, timing.submitted, listed_at(document, "previous_submissions"))
     return timing
 
 
 def _count_attempts(timing: Timing, submitted: datetime, previous: list[Any]) -> None:
     attempts, excused = {}, set()
     for attempt in previous:
-        time = _time(_at(attempt, "submission_time"))
+        time = _time(at(attempt, "submission_time"))
         # Only the latest attempt is sure to come with results, so each carries the list on.
-        carried = _at(attempt, "results", "extra_data")
-        excused |= set(filter(None, map(_time, _list(_at(carried, "excused")))))
-        if time and _at(carried, "grader_fault"):
+        carried = at(attempt, "results", "extra_data")
+        excused |= set(filter(None, map(_time, listed_at(carried, "excused"))))
+        if time and at(carried, "grader_fault"):
             excused.add(time)
-        if time and time < submitted and not _at(attempt, "autograder_error"):
-            attempts[time] = _number(_at(attempt, "score"))
+        if time and time < submitted and not at(attempt, "autograder_error"):
+            attempts[time] = number(at(attempt, "score"))
     timing.excused = [time.isoformat() for time in sorted(excused)]
     timing.counted_scores = [
         attempts[time]
@@ -105,27 +106,9 @@ def _count_attempts(timing: Timing, submitted: datetime, previous: list[Any]) ->
     ]
 
 
-def _at(value: Any, *path: str) -> Any:
-    for name in path:
-        value = value.get(name) if isinstance(value, dict) else None
-    return value
-
-
-def _list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
-
-
 def _time(value: Any) -> datetime | None:
     try:
         time = msgspec.convert(value, datetime)
     except msgspec.ValidationError:
         return None
     return time if time.tzinfo and 1970 < time.year < 9000 else None
-
-
-def _number(value: Any) -> float | None:
-    try:
-        number = msgspec.convert(value, float, strict=False)
-    except msgspec.ValidationError:
-        return None
-    return number if math.isfinite(number) else None

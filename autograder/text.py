@@ -7,10 +7,10 @@ from collections.abc import Iterable
 _UNPRINTABLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, legacy: str = "cp1252") -> str:
     from bs4 import UnicodeDammit
 
-    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    return UnicodeDammit(data, user_encodings=["utf-8", legacy]).unicode_markup or ""
 
 
 def printable(text: str) -> str:

@@ -25,7 +25,7 @@ _HANDOUT_TYPES = re.compile(r"\.(md|txt|pdf|html|png|jpe?g|gif|svg|csv)$", re.I)
 
 def gradescope_zip(assignment: Assignment, key: Key) -> bytes:
     reference = reference_upload(assignment)
-    files = _engine("rules", "deploy/__init__", "deploy/on_gradescope")
+    files = _engine("lenient", "rules", "deploy/__init__", "deploy/on_gradescope")
     files |= {name: _unix_text(BUNDLED / name) for name in ("setup.sh", "run_autograder")}
     files["requirements.txt"] = _requirements("requirements.txt", *assignment.settings.requirements)
     files[KEY_FILE] = key_bytes(key)

@@ -13,6 +13,7 @@ from autograder.errors import GraderFault
 from autograder.files import write_atomically
 from autograder.grading.key import KEY_FILE, Key, read_key
 from autograder.report.model import Report
+from autograder.sandbox import system
 from autograder.sandbox.launch import launching
 
 # Gradescope replaces the result with a zero at its own limit, so grading gets only a share.
@@ -94,7 +95,7 @@ def _fault(key: Key | None, error: BaseException) -> Report:
 
 
 def main(root: str, *options: str) -> NoReturn:
-    gc.set_threshold(50_000)
+    system.tune_process()
     status = 0
     if "--self-check" in options:
         status = self_check(Path(root))

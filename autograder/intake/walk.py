@@ -11,12 +11,14 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from autograder.errors import UploadError
+from autograder.text import decode
 
 MAX_FILES = 5_000
 MAX_BYTES = 100 * 2**20
 MAX_ZIP_DEPTH = 3
 
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv"}
+_UTF8_NAME = 0x800
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OSError, RuntimeError)
 
 
@@ -101,11 +103,24 @@ def _in_zip(file: File) -> Iterator[File]:
         yield file  # Judged by its content, like any other file.
         return
     for member in archive.infolist():
-        parts = [part for part in member.filename.replace("\\", "/").split("/") if part.strip(".")]
-        is_link = stat.S_ISLNK(member.external_attr >> 16)
-        if parts and not (member.is_dir() or is_link or any(map(is_clutter, parts))):
-            name = str(PurePosixPath(file.name, *parts))
-            yield File(name, member.file_size, partial(_unzip, archive, member, name))
+        parts = path_in_zip(member)
+        if parts and is_plain_file(member) and not any(map(is_clutter, parts)):
+            yield zipped(str(PurePosixPath(file.name, *parts)), archive, member)
+
+
+def path_in_zip(member: zipfile.ZipInfo) -> list[str]:
+    name = member.filename
+    if not (member.flag_bits & _UTF8_NAME or name.isascii()):  # macOS writes UTF-8 unannounced.
+        name = decode(member.orig_filename.encode("cp437"), legacy="cp437")
+    return [part for part in name.replace("\\", "/").split("/") if part.strip(".")]
+
+
+def is_plain_file(member: zipfile.ZipInfo) -> bool:
+    return not (member.filename.endswith(("/", "\\")) or stat.S_ISLNK(member.external_attr >> 16))
+
+
+def zipped(name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> File:
+    return File(name, member.file_size, partial(_unzip, archive, member, name))
 
 
 def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> bytes:

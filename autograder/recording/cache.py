@@ -14,6 +14,7 @@ from autograder.assignment import ENGINE, SETTINGS_FILE, Assignment
 from autograder.errors import GraderFault
 from autograder.files import cache_folder, write_atomically
 from autograder.grading.key import Key, read_key
+from autograder.sandbox.system import ONE_THREAD
 from autograder.versions import installed_versions
 
 MAX_CACHED_KEYS = 60
@@ -22,7 +23,8 @@ RECORDING_SECONDS = 1800
 
 def key_for(assignment: Assignment, for_kit: bool = False, seed: int | None = None) -> Key:
     seed = assignment.settings.seed if seed is None else seed
-    name = f"{_digest(assignment)}-{seed}-{'kit' if for_kit else 'full'}.key"
+    parts = assignment.root / SETTINGS_FILE, assignment.solutions, assignment.suite, ENGINE
+    name = f"{digest_of(*parts)}-{seed}-{'kit' if for_kit else 'full'}.key"
     with suppress(OSError, GraderFault):
         return read_key((cache_folder() / name).read_bytes())
     if sys.stderr.isatty() and not for_kit:
@@ -38,7 +40,7 @@ def key_for(assignment: Assignment, for_kit: bool = False, seed: int | None = No
 
 def _record(assignment: Assignment, seed: int, for_kit: bool) -> bytes:
     """In a new process, because what Hypothesis draws depends on the modules that are loaded."""
-    steady = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONHASHSEED"), "1")
+    steady = ONE_THREAD | {"PYTHONHASHSEED": "1"}
     with tempfile.TemporaryDirectory(prefix="autograder-") as folder:
         output = Path(folder, "output")
         command = [sys.executable, "-m", "autograder.recording.record"]
@@ -63,24 +65,20 @@ def _record(assignment: Assignment, seed: int, for_kit: bool) -> bytes:
     return content
 
 
-def _digest(assignment: Assignment) -> str:
+def digest_of(*places: Path) -> str:
+    """Changes with these files and folders, and with the libraries."""
     versions = [*installed_versions().values(), *map(metadata.version, ("hypothesis", "scipy"))]
     digest = hashlib.sha256(repr(versions).encode())
-    digest.update((assignment.root / SETTINGS_FILE).read_bytes())
-    for folder in (assignment.solutions, assignment.suite, ENGINE):
-        for path in _files(folder):
-            content = path.read_bytes()
-            digest.update(
-                f"{path.relative_to(folder).as_posix()} {len(content)}".encode() + content
-            )
+    for place in places:
+        for path in _files(place):
+            content, name = path.read_bytes(), path.relative_to(place).as_posix()
+            digest.update(os.fsencode(f"{name} {len(content)}") + content)
     return digest.hexdigest()[:32]
 
 
-def _files(folder: Path) -> Iterator[Path]:
-    for path in sorted(folder.iterdir()):
-        if path.is_file():
-            yield path
-        elif path.is_dir() and not path.name.startswith(
-            (".", "__pycache__", "accepted", "bundled")
-        ):
-            yield from _files(path)
+def _files(path: Path) -> Iterator[Path]:
+    if path.is_file():
+        yield path
+    elif path.is_dir() and not path.name.startswith((".", "__pycache__", "accepted", "bundled")):
+        for child in sorted(path.iterdir()):
+            yield from _files(child)

@@ -95,11 +95,11 @@ def _environment(home: Path) -> dict[str, str]:
     inherited = {
         name: os.environ[name] for name in system.INHERITED_VARIABLES if name in os.environ
     }
-    threads = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "MALLOC_ARENA_MAX")
     return {
         "PATH": os.defpath,
         **inherited,
-        **dict.fromkeys(threads, "1"),
+        **system.ONE_THREAD,
+        "MALLOC_ARENA_MAX": "1",
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), str(home)),
         "JOBLIB_MULTIPROCESSING": "0",  # n_jobs=-1 then runs in the one process.
         "MPLBACKEND": "Agg",

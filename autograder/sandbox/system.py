@@ -1,6 +1,7 @@
 """All that differs between operating systems, apart from the confinement that only Linux has."""
 
 import faulthandler
+import gc
 import os
 import shutil
 import signal
@@ -17,8 +18,15 @@ STATUS_IS_RELIABLE = sys.platform == "linux"
 INHERITED_VARIABLES = ["LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"] + (
     ["PATH", "SYSTEMROOT", "WINDIR"] if sys.platform == "win32" else []
 )
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 _STACK_SIGNAL = getattr(signal, "SIGUSR1", None) if hasattr(faulthandler, "register") else None
+
+
+def tune_process() -> None:
+    """For a process that grades. Call it before NumPy is imported."""
+    gc.set_threshold(50_000)  # Most of a run is importing, which leaves no garbage.
+    os.environ.update(ONE_THREAD)  # Idle threads spin, on cores that the workers need.
 
 
 def report_stack_on_request(descriptor: int) -> None:

@@ -1,0 +1,96 @@
+"""A class's download, zipped or not, as the items at its top level. Nothing is unpacked."""
+
+import os
+import unicodedata
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from autograder.errors import UsageError
+from autograder.intake import walk
+
+
+class Export:
+    """Items go by their stored names. Use `tidy` on one before showing or matching it."""
+
+    def __init__(self, path: Path, inside: tuple[str, ...] = ()) -> None:
+        self.path, self.inside = path, inside
+
+    def items(self) -> list[str]:
+        raise NotImplementedError
+
+    def is_folder(self, item: str) -> bool:
+        raise NotImplementedError
+
+    def files(self, item: str, name: str) -> Iterator[walk.File]:
+        """A folder's files, or a file under the name that its student gave it."""
+        raise NotImplementedError
+
+    def stream(self, item: str) -> IO[bytes]:
+        raise NotImplementedError
+
+
+def open_export(path: Path, inside: tuple[str, ...] = ()) -> Export:
+    if path.is_dir():
+        return _Folder(path, inside)
+    if not path.is_file():
+        raise UsageError(f"There is no file or folder at {path}.")
+    try:
+        return _Zip(path, inside)
+    except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
+        raise UsageError(f"{path} is not a folder or a whole zip. Download it again.") from error
+
+
+def tidy(item: str) -> str:
+    return unicodedata.normalize("NFC", os.fsencode(item).decode(errors="replace"))
+
+
+def _is_an_item(name: str) -> bool:
+    return not name.startswith(".") and name not in ("__MACOSX", "__pycache__", "Thumbs.db")
+
+
+class _Folder(Export):
+    def items(self) -> list[str]:
+        return sorted(filter(_is_an_item, os.listdir(self._at(""))))
+
+    def is_folder(self, item: str) -> bool:
+        return self._at(item).is_dir() and not self._at(item).is_symlink()
+
+    def files(self, item: str, name: str) -> Iterator[walk.File]:
+        if self.is_folder(item):
+            yield from walk.in_folder(self._at(item))
+        elif self._at(item).is_file() and not self._at(item).is_symlink():
+            yield walk.on_disk(name, self._at(item))
+
+    def stream(self, item: str) -> IO[bytes]:
+        return self._at(item).open("rb")
+
+    def _at(self, item: str) -> Path:
+        return self.path.joinpath(*self.inside, item)
+
+
+class _Zip(Export):
+    def __init__(self, path: Path, inside: tuple[str, ...]) -> None:
+        super().__init__(path, inside)
+        self.archive = zipfile.ZipFile(path)
+        self.members: dict[str, list[tuple[list[str], zipfile.ZipInfo]]] = {}
+        for member in self.archive.infolist():
+            parts = walk.path_in_zip(member)
+            if tuple(parts[: len(inside)]) == inside and len(parts) > len(inside):
+                item, *rest = parts[len(inside) :]
+                self.members.setdefault(item, []).append((rest, member))
+
+    def items(self) -> list[str]:
+        return sorted(filter(_is_an_item, self.members))
+
+    def is_folder(self, item: str) -> bool:
+        return any(rest or member.is_dir() for rest, member in self.members[item])
+
+    def files(self, item: str, name: str) -> Iterator[walk.File]:
+        for rest, member in self.members[item]:
+            if walk.is_plain_file(member) and not any(map(walk.is_clutter, rest)):
+                yield walk.zipped("/".join(rest) or name, self.archive, member)
+
+    def stream(self, item: str) -> IO[bytes]:
+        return self.archive.open(self.members[item][0][1])
