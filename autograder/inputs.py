@@ -12,7 +12,7 @@ from autograder.checks import takes
 from autograder.values import codec
 from autograder.values.arrays import Array
 
-__all__ = ["examples", "from_source", "matrices"]
+__all__ = ["examples", "from_source", "has_distinct_axes", "matrices"]
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -76,6 +76,12 @@ def from_source(source: str) -> Any:
         _EVALUATED[source] = codec.encode(eval(expression, namespace), strict=True)
         RECIPES[_EVALUATED[source]] = "\n".join(lines)
     return codec.decode(_EVALUATED[source], live=True)
+
+
+def has_distinct_axes(matrix: Array) -> bool:
+    """Whether its singular values are apart, so that each vector is fixed up to its sign."""
+    values = np.linalg.svd(matrix, compute_uv=False)
+    return bool(-np.diff(values, append=0).max() > 1e-3 * values[0])
 
 
 @st.composite

@@ -1,0 +1,35 @@
+import numpy as np
+from hypothesis import assume
+from hypothesis import strategies as st
+
+from autograder.inputs import from_source, has_distinct_axes, matrices
+
+DIGITS = from_source("load_digits().data[:200]")
+DIGITS_COVARIANCE = from_source("np.cov(load_digits().data.T)")
+
+
+@st.composite
+def with_constant_column(draw):
+    data = draw(matrices())
+    data[:, draw(st.integers(0, data.shape[1] - 1))] = draw(st.integers(0, 16))
+    return data
+
+
+@st.composite
+def eigenproblems(draw):
+    matrix = np.round(np.cov(draw(matrices(rows=(12, 24))).T), 2)
+    assume(has_distinct_axes(matrix))
+    return matrix, draw(st.integers(1, len(matrix)))
+
+
+@st.composite
+def projections(draw):
+    data = draw(matrices())
+    width = data.shape[1]
+    vectors = np.linalg.qr(draw(matrices(rows=(width, width), columns=(2, width))))[0]
+    return data, np.round(vectors, 3)
+
+
+eigenvalue_lists = st.lists(st.integers(1, 900), min_size=1, max_size=12).map(
+    lambda values: np.array(values) / 10
+)

@@ -1,0 +1,6 @@
+"""These are the rows that are left once the sample is taken out. Check which part of the split the
+fraction describes, and which part you return."""
+
+
+def stratified_sample(frame, fraction, seed):
+    return frame.groupby("label").sample(frac=1 - fraction, random_state=seed)
