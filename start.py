@@ -2,6 +2,7 @@
 
 python3 start.py grade examples/full_marks.py    any `autograder` command
 python3 start.py test                            pytest, with any further arguments
+    python3 start.py benchmark                       the timings in docs/performance.md
 """
 
 import os
@@ -36,6 +37,10 @@ def main(arguments: list[str]) -> None:
         set_up("[dev]")
         os.chdir(ROOT)
         command = [str(PYTHON), "-m", "pytest", "--numprocesses=auto", *arguments[1:]]
+    elif arguments[:1] == ["benchmark"]:
+        set_up("")
+        os.chdir(ROOT)
+        command = [str(PYTHON), "-m", "benchmarks", *arguments[1:]]
     else:
         set_up("")
         command = [str(PYTHON), "-m", "autograder", *(arguments or ["--help"])]

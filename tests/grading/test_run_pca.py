@@ -31,7 +31,7 @@ def compare(student, reference, xes):
     axes = as_array(model.components_, "components_", wanted.components_.shape)
     rows = as_array(rows, "the transformed array", wanted_rows.shape)
     spread = np.linalg.norm(rows, axis=0)
-    for columns in (slice(2), slice(None)):
+    for columns in (slice(1), slice(None)):  # The late ones are noise if the rows are whitened.
         what = "the length of each transformed column"
         assert_same(spread[columns], wanted.singular_values_[columns], what, atol=slack)
     what = "the model, given the transformed rows,"

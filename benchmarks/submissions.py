@@ -1,0 +1,45 @@
+"""Distinct submissions, each put together from the accepted solutions and the known mistakes."""
+
+import ast
+import random
+from pathlib import Path
+
+from autograder.assignment import Assignment
+from autograder.names import needed
+from autograder.recording.solutions import known_mistakes
+
+
+class Submissions:
+    def __init__(self, assignment: Assignment, seed: int) -> None:
+        self.rng, self.made = random.Random(seed), set[str]()
+        names = assignment.settings.names()
+        self.right = {
+            function: [_excerpt(path, names[function]) for path in assignment.accepted()]
+            for function in names
+        }
+        self.wrong: dict[str, list[str]] = {function: [] for function in names}
+        for known in known_mistakes(assignment):
+            self.wrong[known.function] += [
+                f"{_excerpt(known.path, [variant])}\n{known.function} = {variant}"
+                for variant in known.variants
+            ]
+
+    def make(self, wrong_functions: int) -> str:
+        while True:
+            wrong = self.rng.sample(list(self.right), wrong_functions)
+            pools = [self.wrong[name] if name in wrong else self.right[name] for name in self.right]
+            if (source := "\n\n".join(map(self.rng.choice, pools)) + "\n") not in self.made:
+                self.made.add(source)
+                return source
+
+    def write_class(self, folder: Path, size: int) -> Path:
+        """Two in five have mistakes, in one function or in two."""
+        folder.mkdir()
+        for index in range(size):
+            (folder / f"made-up-{index:04}.py").write_text(self.make((0, 1, 0, 2, 0)[index % 5]))
+        return folder
+
+
+def _excerpt(path: Path, names: list[str]) -> str:
+    statements = ast.parse(path.read_text()).body
+    return "\n".join(ast.unparse(statements[at]) for at in sorted(needed(statements, names)))

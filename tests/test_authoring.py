@@ -1,0 +1,206 @@
+"""What an instructor may write in a check, and what they are told when it is broken."""
+
+import json
+import sys
+
+import pytest
+from harness import AUTOGRADER, feedback, grade, graded_by, succeed, unzip, write
+from toy import CHECK, DOUBLE, toy
+
+DECORATED = '''
+    @weight(2)
+    @number("7.1")
+    @tags("above")
+    @given(x=st.integers(1, 99))
+    def test_above(student, x):
+        """Decorated above"""
+        assert student.double(x) == 2 * x
+
+    @given(st.integers(1, 99))
+    @weight(3)
+    @number("7.2")
+    @tags("below")
+    @visibility("after_published")
+    def test_below(student, x):
+        assert student.double(x) == 2 * x
+
+    @weight(0.5)
+    @pytest.mark.parametrize("x", [0, 5])
+    def test_each(student, x):
+        assert student.double(x) == 2 * x
+
+    @hide_errors("Try again")
+    @weight(1)
+    def test_quiet(student):
+        assert student.double(31337) == 62674
+
+    @leaderboard("Size", "asc")
+    @partial_credit(5)
+    @given(x=st.integers(1, 9))
+    def test_partial(student, x, set_score=None, set_leaderboard_value=None):
+        set_score(np.float32(5 if student.double(x) == 2 * x else 1))
+        set_leaderboard_value(np.int64(student.double(10)))
+
+    @given(x=st.integers(1, 9))
+    @partial_credit(4)
+    def test_not_a_number(student, x, set_score=None):
+        set_score(4 if student.double(x) == 2 * x else float("nan"))
+
+    @weight(9)
+    @pytest.mark.skip(reason="not this term")
+    def test_skipped(student):
+        student.double(1)
+
+    @weight(1)
+    def test_refuses(student):
+        with pytest.raises(TypeError):
+            student.double(None)
+'''
+SECRETIVE = """
+    @weight(1)
+    def test_open(student):
+        assert_same(student.double(0), 0)
+
+    @weight(4)
+    @visibility("hidden")
+    @example(x=424242)
+    def test_secret(student, reference, x):
+        "A secret title"
+        assert_same(student.double(x), reference.double(x))
+"""
+TRIPLE = "def double(x):\n    print('saw', x)\n    return 3 * x\n"
+
+
+def graded(folder, source, *arguments):
+    work = write(folder / "work", {"toy.py": source})
+    return grade(work, "--assignment", folder / "toy", *arguments)
+
+
+def by_check(results):
+    return {test["extra_data"]["id"].partition("::test_")[2]: test for test in results["tests"]}
+
+
+def test_the_decorators_in_any_order(folder):
+    toy(folder / "toy", DECORATED)
+    right, wrong = (graded(folder, source).results for source in (DOUBLE, TRIPLE))
+    checks = by_check(wrong)
+    assert {name: (test["score"], test["max_score"]) for name, test in checks.items() if name} == {
+        "above": (0, 2),
+        "below": (0, 3),
+        "each[0]": (0.5, 0.5),
+        "each[5]": (0, 0.5),
+        "quiet": (0, 1),
+        "partial": (1, 5),
+        "not_a_number": (0, 4),
+        "skipped": (0, 0),
+        "refuses": (1, 1),
+    }
+    assert (right["score"], wrong["score"]) == (17, 2.5)
+    assert wrong["leaderboard"] == [{"name": "Size", "value": 30, "order": "asc"}]
+    assert [(checks[name]["number"], checks[name]["tags"]) for name in ("above", "below")] == [
+        ("7.1", ["double", "above"]),
+        ("7.2", ["double", "below"]),
+    ]
+    assert checks["below"]["visibility"] == "after_published"
+    assert checks["above"]["name"] == "double: Decorated above"
+    assert "double(1)" in checks["above"]["output"]
+    assert "not this term" in checks["skipped"]["output"]
+    assert "Try again" in checks["quiet"]["output"]
+    assert "31337" not in json.dumps(wrong)
+
+
+def test_a_hidden_check_shows_nowhere(folder):
+    hint = {"reference_solution/mistakes/tripled.py": f'"""Tripled."""\n{TRIPLE}'}
+    toy(folder / "toy", SECRETIVE, more=hint)
+    views = []
+    for source in (TRIPLE, TRIPLE.replace("3 *", "2 *")):
+        finished = graded(folder, source, "--html", folder / "page.html")
+        views.append(
+            (finished.text, feedback(finished.results), (folder / "page.html").read_text())
+        )
+    assert views[0] == views[1]
+    assert all(
+        "1 / 1 on the visible checks, with 4 more points pending" in view for view in views[0]
+    )
+    assert "424242" in graded(folder, TRIPLE, "--show-hidden").text
+
+    succeed(AUTOGRADER, "build", cwd=folder / "toy")
+    kit = unzip(folder / "toy/dist/student-kit.zip", folder / "kit")
+    key = (kit / "autograder/answers.key").read_bytes()
+    assert not any(secret in key for secret in (b"secret", b"424242", (424242).to_bytes(4, "big")))
+    assert "4 more points pending" in graded_by(sys.executable, kit / "check.py").text
+
+
+def test_values_of_every_type_reach_the_student_and_come_back(folder):
+    checks = """
+        import pandas as pd
+        from autograder.inputs import examples, from_source
+
+        @weight(1)
+        @examples(x=[
+            2**80, 1j, "é", b"\\0", None, {1, 2}, {"a": [1, (2.5, True)]}, np.eye(2, dtype="f4"),
+            pd.DataFrame({"a": ["x", None], "b": pd.to_datetime(["2020-01-01", None])}, [3, 5]),
+            pd.Series([1.5], ["k"], name="s"),
+            from_source("PCA(1).fit(np.eye(3) * [1, 2, 3])"),
+        ])
+        def test_echo(student, x):
+            assert_same(student.double(x), x)
+    """
+    toy(folder / "toy", checks, reference="def double(x):\n    return x\n")
+    assert graded(folder, "def double(x):\n    return x\n").results["score"] == 1
+    assert (
+        "an object of type object" in graded(folder, "def double(x):\n    return object()\n").text
+    )
+
+
+def test_a_required_reading_and_weighted_file_checks(folder):
+    settings = """
+        file_checks = {loads = 1, header = 2}
+        [functions.double]
+        require_reading = "halved"
+        readings.whole = {means = "x is whole."}
+        readings.halved = {means = "x is halved.", adapter = "test_toy:halved"}
+    """
+    toy(folder / "toy", CHECK + "\n    def halved(x):\n        return [x / 2]\n")
+    write(folder / "toy", {"assignment.toml": f'title = "Toy"\nmodule = "toy"\n{settings}'})
+    assert graded(folder, DOUBLE).results["score"] == 1
+    assert graded(folder, DOUBLE.replace("2 *", "4 *") + "1 / 0").results["score"] == 10
+
+
+def check_with(body, decorator="@weight(1)", inputs=""):
+    return {"checks": f"{decorator}\ndef test_it(student, reference{inputs}):\n    {body}\n"}
+
+
+BROKEN = {
+    "a typo": (check_with("student.double(oops)"), "test_toy.py::test_it: NameError"),
+    "no syntax": ({"checks": "def test_it(:"}, "test_toy.py: cannot be loaded"),
+    "a wrong expectation": (check_with("assert student.double(1) == 3"), "the reference fails it"),
+    "interactive draws": (
+        check_with("student.double(1)", "@given(data=st.data())", ", data"),
+        "st.data() cannot be replayed",
+    ),
+    "the student's result as input": (
+        check_with("assert reference.double(student.double(1))"),
+        "must not depend on the student's results",
+    ),
+    "an unsupported type": (check_with("student.double(print)"), "a type that cannot be passed"),
+    "a misspelt setting": ({"settings": "sead = 1"}, "assignment.toml: Object contains unknown"),
+    "no TOML": ({"settings": "seed ="}, "assignment.toml: Invalid value (at line 3"),
+}
+
+
+@pytest.mark.parametrize("name", BROKEN)
+def test_a_broken_assignment_is_the_graders_fault(name, folder):
+    parts, cause = BROKEN[name]
+    toy(folder / "toy", **parts)
+    finished = graded(folder, DOUBLE)
+    assert (finished.status, finished.results["extra_data"]["grader_fault"]) == (2, True)
+    assert "not your fault" in finished.text
+    assert cause in finished.text
+
+
+def test_the_key_follows_an_edit(folder):
+    toy(folder / "toy")
+    assert graded(folder, TRIPLE).results["score"] == 0
+    toy(folder / "toy", reference=TRIPLE)
+    assert graded(folder, TRIPLE).results["score"] == 10

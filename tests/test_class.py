@@ -1,0 +1,291 @@
+"""`autograder grade-class`, on exports of made-up people."""
+
+import csv
+import signal
+
+import pytest
+from harness import (
+    AUTOGRADER,
+    RIGHT,
+    TWO_MISTAKES,
+    grade,
+    read_results,
+    replacing,
+    run,
+    started,
+    succeed,
+    wait_until,
+    write,
+)
+from scenarios.scenario import LONG, zipped
+from toy import DOUBLE, toy
+
+WRONG = "def double(x):\n    return x\n"
+METADATA = """---
+submission_11:
+  :submitters:
+  - :name: Zoë Madeup
+    :sid: 0123
+    :email: zoe@example.edu
+  - :name: "=Formula Madeup"
+    :sid:
+    :email: formula@example.edu
+  :created_at: 2027-03-02 10:00:00.000000000 Z
+  :score: 4.0
+  :results: &1
+    tests:
+    - score: 4.0
+      output: |
+        submission_99:
+...
+submission_12:
+  :submitters:
+  - :name: Twin Madeup
+    :sid: '7'
+  :created_at: 2027-03-02 10:00:00.000000000 Z
+  :score: 0.0
+  :results: *1
+submission_13:
+  :submitters:
+  - :name: Twin Madeup
+    :sid: '8'
+    :email: twin8@example.edu
+  :score: 10.0
+submission_9:
+  :submitters:
+  - :name: Zoë Madeup
+    :sid: '0123'
+    :email: zoe@example.edu
+  :created_at: 2027-03-01 10:00:00.000000000 Z
+"""
+RECEIPT = "Name: {} ({})\r\nAssignment: HW_1\r\n"
+EXPORTS = {
+    "Gradescope": (
+        {
+            "assignment_5_export/submission_metadata.yml": METADATA,
+            "assignment_5_export/submission_9/toy.py": WRONG,
+            "assignment_5_export/submission_11/src/toy.py": DOUBLE,
+            "assignment_5_export/submission_12/toy.py": WRONG,
+            "assignment_5_export/submission_14/toy.py": DOUBLE,
+        },
+        {
+            "0123": ("Zoë Madeup", "10"),
+            "formula@example.edu": ("'=Formula Madeup", "10"),
+            "7": ("Twin Madeup", "0"),
+            "8": ("Twin Madeup", "0"),
+            "submission_14": ("", "10"),
+        },
+    ),
+    "Canvas": (
+        {
+            "madeup_zoë_LATE_0123_900_toy.py": WRONG,
+            "madeup_zoë_LATE_0123_1000_toy-1.py": "from helper import double\n",
+            "madeup_zoë_LATE_0123_1001_helper-1.py": DOUBLE,
+            "madeuptwin_7_902_hw_1_2_final.py": WRONG,
+            "madeuptwin_8_903_toy.zip": zipped({"toy.py": DOUBLE}),
+            "madeuptext_9_text.html": "<p>See my email</p>",
+            "notes.txt": "Whose?",
+        },
+        {
+            "0123": ("madeup_zoë", "10"),
+            "7": ("madeuptwin", "0"),
+            "8": ("madeuptwin", "10"),
+            "9": ("madeuptext", "0"),
+            "notes": ("", "0"),
+        },
+    ),
+    "Blackboard": (
+        {
+            "HW_1_z_0123_attempt_2027-03-01-09-00-00.txt": RECEIPT.format("Zoë Madeup", "z_0123"),
+            "HW_1_z_0123_attempt_2027-03-01-09-00-00_toy.py": WRONG,
+            "HW_1_z_0123_attempt_2027-03-02-08-00-00.txt": RECEIPT.format("Zoë Madeup", "z_0123"),
+            "HW_1_z_0123_attempt_2027-03-02-08-00-00_my_toy.py": DOUBLE,
+            "HW_1_007_attempt_2027-03-01-09-00-00.txt": RECEIPT.format("Twin Madeup", "007"),
+            "HW_1_008_attempt_2027-03-01-09-00-00_toy.py": DOUBLE,
+        },
+        {"z_0123": ("Zoë Madeup", "10"), "007": ("Twin Madeup", "0"), "008": ("", "10")},
+    ),
+    "Moodle": (
+        {
+            "Zoe\u0308 Madeup_0123_assignsubmission_file_/toy.py": DOUBLE,
+            "Twin Madeup_7_assignsubmission_file/toy.py": WRONG,
+            "Twin Madeup_8_assignsubmission_file_toy.py": DOUBLE,
+            "Twin Madeup_8_assignsubmission_onlinetext_onlinetext.html": "Done",
+        },
+        {"0123": ("Zoë Madeup", "10"), "7": ("Twin Madeup", "0"), "8": ("Twin Madeup", "10")},
+    ),
+    "Brightspace": (
+        {
+            "0123-55 - Zoë Madeup - Sep 24, 2026 926 PM/toy.py": WRONG,
+            "0123-55 - Zoë Madeup - Sep 24, 2026 1015 PM/toy.py": DOUBLE,
+            "7-55 - Twin Madeup - Oct 1, 2026 1201 AM - toy.py": WRONG,
+            "7-55 - Twin Madeup - Sep 30, 2026 111 PM - toy.py": DOUBLE,
+            "8-55 - Twin Madeup - Sep 30, 2026 111 PM - a - b.py": DOUBLE,
+            "index.html": "",
+        },
+        {"0123": ("Zoë Madeup", "10"), "7": ("Twin Madeup", "0"), "8": ("Twin Madeup", "10")},
+    ),
+    "plain": (
+        {
+            "class/0123.py": DOUBLE,
+            "class/zoë/hw/toy.py": DOUBLE,
+            "class/copycat.py": "from original import double\n",
+            "class/original.py": DOUBLE,
+            "class/hw_2027_01_a.py": WRONG,
+            "__MACOSX/class/._0123.py": "",
+        },
+        {
+            "0123": ("", "10"),
+            "zoë": ("", "10"),
+            "copycat": ("", "0"),
+            "original": ("", "10"),
+            "hw_2027_01_a": ("", "0"),
+        },
+    ),
+}
+
+
+@pytest.fixture
+def assignment(once):
+    settings = "limits = {call_seconds = 1}\nrules.max_attempts = 3"
+    return once("toy", lambda folder: toy(folder, settings=settings))
+
+
+def grade_class(export, out, *arguments, **options):
+    return run(AUTOGRADER, "grade-class", export, "--out", out, *arguments, **options)
+
+
+def rows(out):
+    with (out / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        return {row["id"]: row for row in csv.DictReader(file)}
+
+
+@pytest.mark.parametrize("as_zip", [False, True], ids=["folder", "zip"])
+@pytest.mark.parametrize("layout", EXPORTS)
+def test_each_layout(layout, as_zip, assignment, folder):
+    files, expected = EXPORTS[layout]
+    export, out = folder / "download", folder / "out"
+    write(folder, {"download": zipped(files)}) if as_zip else write(export, files)
+    finished = grade_class(export, out, "--jobs", 1, cwd=assignment)
+    assert (finished.status, f"Read as a {layout} export" in finished.text) == (0, True)
+    assert "Not applied: the limit on attempts" in finished.text
+    found = rows(out)
+    assert {id: (row["name"], row["score"]) for id, row in found.items()} == expected
+    assert all((out / row["feedback"]).is_file() for row in found.values())
+    assert (
+        (out / "grades.csv")
+        .read_bytes()
+        .startswith(b"\xef\xbb\xbfid,name,email,score,max_score,double")
+    )
+    assert (out / "canvas.csv").exists() == (layout == "Canvas")
+    if layout == "Canvas":
+        assert "does not say whose" in found["notes"]["reason"]
+        assert (out / "canvas.csv").read_text().splitlines() == [
+            "Student,ID,Section,Toy",
+            "madeup_zoë,0123,,10",
+            "madeuptext,9,,0",
+            "madeuptwin,7,,0",
+            "madeuptwin,8,,10",
+        ]
+    if layout == "Gradescope":
+        assert "no folder submission_13" in found["8"]["reason"]
+        assert [found[id]["gradescope_score"] for id in ("0123", "7", "8")] == ["4", "4", "10"]
+        assert "4 scores would change" in finished.text
+
+
+def test_trouble_gets_a_row_for_everyone(assignment, folder):
+    files = {
+        "loop.py": f"def double(x):\n    while {LONG}: pass",
+        "crash.py": "import ctypes\ndef double(x):\n    ctypes.string_at(0)",
+        "essay.pdf": b"%PDF-1.7",
+        "absent/.keep": "",
+        "Right.py": DOUBLE,
+        "right.py": WRONG,
+    }
+    assert grade_class(write(folder, files), folder / "out", cwd=assignment).status == 0
+    found = rows(folder / "out")
+    assert {id: (row["score"], row["status"]) for id, row in found.items()} == {
+        **dict.fromkeys(("loop", "crash", "right"), ("0", "graded")),
+        **dict.fromkeys(("essay", "absent"), ("0", "not graded")),
+        "Right": ("10", "graded"),
+    }
+    assert ("PDF" in found["essay"]["reason"], "empty" in found["absent"]["reason"]) == (True, True)
+    assert len({row["feedback"].casefold() for row in found.values()}) == 6
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
+def test_a_stopped_run_resumes_to_the_same_csv(ending, assignment, folder):
+    slow = "import time\ntime.sleep(0.08)\n"
+    export = write(folder / "class", {f"{n}.py": slow + (DOUBLE, WRONG)[n % 2] for n in range(24)})
+    out = folder / "out"
+    with started(AUTOGRADER, "grade-class", export, "--out", out, cwd=assignment) as process:
+        wait_until(lambda: len(list(out.glob("feedback/*.json"))) >= 5)
+        process.send_signal(ending)
+        assert b"Traceback" not in process.communicate(timeout=30)[0]
+    assert not (out / "grades.csv").exists()
+    done = {path: path.stat().st_mtime_ns for path in out.glob("feedback/*.json")}
+    assert grade_class(export, out, cwd=assignment).status == 0
+    assert sum(path.stat().st_mtime_ns != time for path, time in done.items()) <= 1
+    grade_class(export, folder / "whole", cwd=assignment)
+    assert (out / "grades.csv").read_bytes() == (folder / "whole/grades.csv").read_bytes()
+
+
+def test_only_what_changed_is_graded_again_and_nothing_of_ones_own_is_overwritten(folder):
+    assignment, out = toy(folder / "toy"), folder / "out"
+    export = write(folder / "class", {"a.py": DOUBLE, "b.py": WRONG})
+    write(out, {"grades.csv": "mine", "notes.txt": "mine"})
+    refused = grade_class(export, out, cwd=assignment)
+    assert (refused.status, (out / "grades.csv").read_text()) == (2, "mine")
+    (out / "grades.csv").unlink()
+    grade_class(export, out, cwd=assignment)
+    write(export, {"b.py": DOUBLE})
+    assert "not graded again: 1 submission" in grade_class(export, out, cwd=assignment).text
+    assert [row["score"] for row in rows(out).values()] == ["10", "10"]
+    toy(assignment, reference=WRONG)
+    assert "not graded again" not in grade_class(export, out, cwd=assignment).text
+    assert [row["score"] for row in rows(out).values()] == ["0", "0"]
+    write(out, {"feedback/a.html": "my comments"})
+    assert "feedback/a.html, which" in grade_class(export, out, cwd=assignment).text
+    assert [(out / name).read_text() for name in ("feedback/a.html", "notes.txt")] == [
+        "my comments",
+        "mine",
+    ]
+
+
+def test_it_refuses_without_confinement_unless_trusted(assignment, folder):
+    export = write(folder / "class", {"a.py": DOUBLE})
+    lacking = write(folder / "lacking", {"pyseccomp.py": "raise ImportError"})
+    options = {"cwd": assignment, "env": {"PYTHONPATH": str(lacking)}}
+    refused = grade_class(export, folder / "out", **options)
+    assert refused.status == 2
+    assert all(way in refused.text for way in ("Linux", "WSL", "container", "--trust"))
+    assert list(folder.glob("out/feedback/*")) == []
+    assert grade_class(export, folder / "out", "--trust", **options).status == 0
+    assert rows(folder / "out")["a"]["score"] == "10"
+
+
+def test_the_report_in_a_browser_with_the_deployed_key(dist, folder, page):
+    odd = replacing("capture_85", "return 40")
+    files = {"a.py": RIGHT, "b.py": TWO_MISTAKES, "c.py": odd, "d.py": odd + "# too\n"}
+    files["<img src=x onerror=alert(1)>.pdf"] = "%PDF"
+    export, out = write(folder / "class", files), folder / "out"
+    succeed(AUTOGRADER, "grade-class", export, "--out", out, "--key", dist / "autograder.zip")
+    in_class, alone = read_results(out / "feedback/b.json"), grade(export / "b.py").results
+    assert in_class["tests"] == alone["tests"]
+    assert in_class["extra_data"]["key"] in (dist / "output.txt").read_text()
+
+    page.goto((out / "report.html").as_uri())
+    assert "4 of 5 graded" in page.inner_text("#headline")
+    assert "scikit-learn" in page.inner_text("#facts")
+    assert page.locator("#histogram b").all_inner_texts() == list("00000010201")
+    assert "<img src=x onerror=alert(1)>.pdf is a PDF" in page.inner_text("#attention")
+    assert "unsquared_singular_values" in page.inner_text("#mistakes")
+    assert page.locator("#unexplained summary").all_inner_texts() == ["2 students"]
+    assert "25%" in page.locator("#checks tr", has_text="3.1").inner_text()
+    column = page.locator("#students tbody td:nth-child(3)")
+    for expected in (["0", "19.5", "24.5", "24.5", "30"], ["30", "24.5", "24.5", "19.5", "0"]):
+        page.click("#students th:has-text('Score')")
+        assert column.all_inner_texts() == expected
+    page.fill("#find", "mean_left")
+    page.click("#students tbody tr:visible a")
+    assert "Score: 19.5 / 30" in page.inner_text("header")
