@@ -97,7 +97,8 @@ def _grade_samples(assignment: Assignment, key: Key) -> list[Report]:
     def grade_all(grader: Grader) -> list[Report]:
         return [grader.grade(sample.read, any_reading=True) for sample in _samples(assignment)]
 
-    with launching(key.settings, answer_folders(assignment.root)) as launcher:
+    with launching() as launcher:
+        launcher.prepare(key.settings, answer_folders(assignment.root))
         return with_grader(key, launcher, grade_all)
 
 

@@ -101,7 +101,8 @@ def _grade(root: str, submission: str) -> int:
 
     assignment = find_assignment(Path(root))
     path, private = Path(submission or assignment.reference), answer_folders(assignment.root)
-    with launching(assignment.settings, private) as launcher:
+    with launching() as launcher:
+        launcher.prepare(assignment.settings, private)
         report = with_grader(
             key_for(assignment),
             launcher,

@@ -65,7 +65,8 @@ def main(pipe: Pipe) -> None:
         orders: Orders = pipe.recv()
         key = read_key(orders.key)
         try:
-            with launching(key.settings, orders.private) as launcher:
+            with launching() as launcher:
+                launcher.prepare(key.settings, orders.private)
                 with_grader(key, launcher, lambda grader: _serve(grader, orders, pipe))
         except GraderFault as fault:
             pipe.send(fault)

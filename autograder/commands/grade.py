@@ -2,10 +2,8 @@
 
 import argparse
 
-from autograder.assignment import answer_folders, find_assignment
 from autograder.command import outputs_for
 from autograder.errors import GraderFault, UsageError
-from autograder.report.model import Report
 from autograder.sandbox.launch import launching
 
 
@@ -15,14 +13,20 @@ def run(options: argparse.Namespace) -> int:
     try:
         return _grade(options)
     except GraderFault as fault:
+        from autograder.report.model import Report
+
         return outputs_for(options).deliver(Report(title="Autograder", fault=str(fault)))
 
 
 def _grade(options: argparse.Namespace) -> int:
-    assignment = find_assignment(options.assignment)
-    private = answer_folders(assignment.root)
-    with launching(assignment.settings, private) as launcher:
-        # Imported while the launcher's process imports the far heavier libraries.
+    with launching() as launcher:
+        # These imports overlap those of the launcher's process, which are far heavier.
+        from autograder.assignment import answer_folders, find_assignment
+
+        assignment = find_assignment(options.assignment)
+        private = answer_folders(assignment.root)
+        launcher.prepare(assignment.settings, private)
+
         from autograder.intake.read import read_path
         from autograder.recording.cache import key_for
         from autograder.session import Session

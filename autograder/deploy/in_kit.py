@@ -47,7 +47,8 @@ def _check(kit: Path, options: argparse.Namespace) -> int:
         raise UsageError(f"There is no file or folder at {options.file}.")
     key = read_key((kit / "autograder" / KEY_FILE).read_bytes())
     about = msgspec.json.decode((kit / "autograder" / ABOUT_FILE).read_bytes(), type=About)
-    with launching(key.settings) as launcher:
+    with launching() as launcher:
+        launcher.prepare(key.settings)
         # Imported while the launcher's process imports the far heavier libraries.
         from autograder.intake.read import read_path
         from autograder.session import Session

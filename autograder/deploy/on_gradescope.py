@@ -24,7 +24,8 @@ BACKSTOP_SHARE = 0.9
 
 def grade(root: Path, key: Key, submission: Path, any_reading: bool = False) -> Report:
     private = [root / name for name in ("source", "results", "submission_metadata.json")]
-    with launching(key.settings, private) as launcher:
+    with launching() as launcher:
+        launcher.prepare(key.settings, private)
         # Imported while the launcher's process imports the far heavier libraries.
         import autograder.report.gradescope  # noqa: F401
         from autograder.grading.grader import with_grader

@@ -21,24 +21,34 @@ class Answers:
         self.values = values
         self.answers = dict(answers)
         self.positions = {value: position for position, value in enumerate(values)}
-        # Read-only arrays and models can be shared between cases, and need no second encoding.
-        self._shared: dict[int, object] = {}
+        # Models and read-only arrays are shared between cases, and so encoded at most once.
+        self._decoded: dict[int, object] = {}
         self._encoded: dict[int, bytes] = {}
 
     def value(self, position: int) -> Any:
-        if position in self._shared:
-            return self._shared[position]
-        value = codec.decode(self.values[position])
-        if isinstance(value, Fitted) or (isinstance(value, np.ndarray) and value.dtype != object):
-            self._shared[position] = value
-            self._encoded[id(value)] = self.values[position]
-        return value
+        if position not in self._decoded:
+            self._decoded[position] = codec.decode(self.values[position])
+        return self._own_copy(self._decoded[position], self.values[position])
 
     def encode(self, value: object) -> bytes:
         try:
-            return self._encoded.get(id(value)) or codec.encode(value, strict=True)
+            encoded = self._encoded.get(id(value)) or codec.encode(value, strict=True)
         except codec.BadValue as reason:
             raise GraderFault(f"a value {reason}. See docs/authoring.md for the types.") from None
+        if id(value) in self._encoded:
+            self._encoded[id(value)] = encoded
+        return encoded
+
+    def _own_copy(self, value: Any, encoded: bytes = b"") -> Any:
+        """Whatever a check does to its inputs, the next student gets them as recorded."""
+        if isinstance(value, Fitted) or (isinstance(value, np.ndarray) and value.dtype != object):
+            self._encoded.setdefault(id(value), encoded)
+            return value
+        if isinstance(value, list | tuple):
+            return type(value)(map(self._own_copy, value))
+        if isinstance(value, dict):
+            return {key: self._own_copy(item) for key, item in value.items()}
+        return value.copy() if hasattr(value, "copy") else value
 
     def ask(
         self,

@@ -154,8 +154,10 @@ class _Comparison:
             problem = f"should have shape {wanted.shape}, but has shape {got.shape}"
             raise Mismatch(what, problem, got, wanted)
         differs = got != wanted
-        if differs.any() and wanted.dtype.kind in "fc":
-            differs = ~np.isclose(got, wanted, self.rtol, self.atol, equal_nan=True)
+        if wanted.dtype.kind in "fc" and differs.any():
+            differs &= ~(abs(got - wanted) <= self.atol)  # Settles most, far quicker than isclose.
+            if differs.any():
+                differs &= ~np.isclose(got, wanted, self.rtol, self.atol, equal_nan=True)
         if not differs.any():
             return
         first = np.unravel_index(differs.argmax(), differs.shape)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TypeVar
 
 from autograder.errors import UploadError
@@ -27,6 +28,8 @@ T = TypeVar("T")
 # functions get between them, whatever the ones before them do.
 LOADING_SHARE = 0.4
 FUNCTIONS_SHARE = 0.55
+# What a function gets to prove itself right in a worker that a wrong one has used.
+TRYOUT_SECONDS = 0.5
 
 
 def with_grader(key: Key, launcher: Launcher, job: Callable[["Grader"], T]) -> T:
@@ -64,12 +67,12 @@ class Grader:
         finally:
             program.close()
 
-    def attempt(self, program: Program, function: str, reading: str, deadline: float) -> Attempt:
+    def attempt(self, program: Program, function: str, reading: str, budget: Budget) -> Attempt:
         readings = self.settings.functions[function].readings
         scene = Scene(
             program,
             self.answers,
-            Budget(self.settings.limits.function_seconds, deadline),
+            budget,
             {function: readings[reading].adapter} if reading else {},
         )
         checks = [check for check in self.key.checks if check.function == function]
@@ -85,9 +88,16 @@ class Grader:
         notes, failures = file_notes(program), file_failures(program)
         results: list[Result] = []
         behaviours: dict[str, str] = {}
+        suspect = 0  # The worker that a wrong function last ran in.
         for position, function in enumerate(functions, 1):
             deadline = started + run_seconds - reserve * (len(functions) - position)
-            attempts = self._attempts(program, function, deadline, any_reading)
+            run = partial(self._attempts, program, function, deadline, any_reading)
+            # It may have been damaged. A new one is slow to start, so first see if that matters.
+            attempts = run(TRYOUT_SECONDS) if suspect == program.workers_started else []
+            if attempts and not attempts[-1].is_perfect:
+                attempts.clear()
+                program.close()
+            attempts = attempts or run(self.settings.limits.function_seconds)
             verdict = Verdict(self.key, function, attempts)
             best = verdict.best
             results += [
@@ -98,14 +108,14 @@ class Grader:
                 notes.append(f"{function} was graded on this reading of the handout: {means}")
             if not best.is_perfect:
                 behaviours[function] = verdict.behaviour()
-                program.close()  # The next function must not inherit what this one did.
+                suspect = program.workers_started if program.is_running else 0
         report = new_report(self.key, results, failures)
         report.file, report.notes, report.behaviours = program.outline.main, notes, behaviours
         report.confinement = program.layers
         return report
 
     def _attempts(
-        self, program: Program, function: str, deadline: float, any_reading: bool
+        self, program: Program, function: str, deadline: float, any_reading: bool, seconds: float
     ) -> list[Attempt]:
         declared = self.settings.functions[function]
         readings = list(declared.readings) if any_reading else []
@@ -114,7 +124,7 @@ class Grader:
         for tried, reading in enumerate(readings):
             now = time.monotonic()
             share = (deadline - now) / (len(readings) - tried)
-            attempts.append(self.attempt(program, function, reading, now + share))
+            attempts.append(self.attempt(program, function, reading, Budget(seconds, now + share)))
             if attempts[-1].is_perfect:
                 break
         return attempts

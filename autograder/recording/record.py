@@ -24,10 +24,12 @@ from autograder.recording.strip import stripped_suite
 from autograder.recording.tape import RecordingAnswers
 from autograder.sandbox.launch import Launcher, launching
 from autograder.sandbox.program import Program
+from autograder.sandbox.watchdog import Budget
 
 
 def record(assignment: Assignment, seed: int, for_kit: bool) -> Key:
-    with launching(assignment.settings) as launcher:
+    with launching() as launcher:
+        launcher.prepare(assignment.settings)
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(hypothesis, "given", noting_given)
             patch.setattr(hypothesis, "example", noting_example)
@@ -118,7 +120,8 @@ def _replay(assignment: Assignment, grader: Grader) -> None:
         for upload in known.variants.values():
             with grader.opened(upload) as program:
                 _refuse_unclean(program, known.path)
-                attempt = grader.attempt(program, known.function, reading, math.inf)
+                budget = Budget(assignment.settings.limits.function_seconds, math.inf)
+                attempt = grader.attempt(program, known.function, reading, budget)
                 attempt.complete()
             for run in attempt.runs:
                 if run.failure and run.failure.kind == "fault":

@@ -10,25 +10,23 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
-
-import msgspec
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from autograder.errors import GraderFault
 from autograder.files import cache_folder
 from autograder.sandbox import system
 from autograder.sandbox.plan import Plan
-from autograder.settings import Settings
+
+if TYPE_CHECKING:
+    from autograder.settings import Settings
 
 START_SECONDS = 90
 _BOOT = Path(__file__).resolve().with_name("boot.py")
 _ENGINE_PARENT = _BOOT.parents[2]
 
 
-@dataclass
-class Process:
+class Process(NamedTuple):
     channel: socket.socket
     crashes: IO[bytes]
     scratch: Path
@@ -36,9 +34,21 @@ class Process:
 
 
 class Launcher:
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
-        self.scratch = Path(plan.scratch)
+    def __init__(self, scratch: Path) -> None:
+        self.scratch = scratch
+
+    def prepare(self, settings: "Settings", private: Sequence[Path] = ()) -> None:
+        """Returns at once, while the assignment's libraries load. Workers cannot read `private`."""
+        try:
+            fonts = cache_folder() / "matplotlib"
+        except OSError:
+            fonts = self.scratch
+        secrets = [str(path.resolve()) for path in private]
+        memory_mb = settings.limits.memory_mb
+        self._follow(Plan(str(self.scratch), secrets, memory_mb, settings.preload, str(fonts)))
+
+    def _follow(self, plan: Plan) -> None:
+        raise NotImplementedError
 
     def private_folder(self) -> Path:
         """A folder that no worker can read, and that goes when the launcher does."""
@@ -61,14 +71,12 @@ class Launcher:
 
 
 @contextmanager
-def launching(settings: Settings, private: Sequence[Path] = ()) -> Iterator[Launcher]:
-    """Returns at once. The libraries load meanwhile, so call it before any other slow work."""
+def launching() -> Iterator[Launcher]:
+    """Importing the libraries takes longer than all the rest, so do this first of all."""
     scratch = Path(tempfile.mkdtemp(prefix="autograder-")).resolve()
     try:
         scratch.chmod(0o711)
-        secrets = [str(path.resolve()) for path in private]
-        plan = Plan(str(scratch), secrets, settings.limits.memory_mb, settings.preload)
-        launcher = _Forker(plan) if system.CAN_FORK else _Spawner(plan)
+        launcher = _Forker(scratch) if system.CAN_FORK else _Spawner(scratch)
         try:
             yield launcher
         finally:
@@ -88,10 +96,6 @@ def _library_folders() -> list[str]:
 
 
 def _environment(home: Path) -> dict[str, str]:
-    try:
-        fonts = cache_folder() / "matplotlib"
-    except OSError:
-        fonts = home
     inherited = {
         name: os.environ[name] for name in system.INHERITED_VARIABLES if name in os.environ
     }
@@ -99,11 +103,12 @@ def _environment(home: Path) -> dict[str, str]:
         "PATH": os.defpath,
         **inherited,
         **system.ONE_THREAD,
-        "MALLOC_ARENA_MAX": "1",
+        "MALLOC_ARENA_MAX": "1",  # Or each thread reserves much of the memory limit.
+        # Arrays then reuse memory that is mapped already, which saves many page faults.
+        **dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TOP_PAD_"), str(8 * 2**20)),
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), str(home)),
         "JOBLIB_MULTIPROCESSING": "0",  # n_jobs=-1 then runs in the one process.
         "MPLBACKEND": "Agg",
-        "MPLCONFIGDIR": str(fonts),
         "PYTHONHASHSEED": "0",
     }
 
@@ -111,8 +116,8 @@ def _environment(home: Path) -> dict[str, str]:
 class _Forker(Launcher):
     """Serves one worker at a time."""
 
-    def __init__(self, plan: Plan) -> None:
-        super().__init__(plan)
+    def __init__(self, scratch: Path) -> None:
+        super().__init__(scratch)
         self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             quiet = subprocess.DEVNULL
@@ -120,8 +125,10 @@ class _Forker(Launcher):
                 "nursery", stdin=theirs, stdout=quiet, stderr=quiet, cwd=self.scratch
             )
         self.control.settimeout(START_SECONDS)
-        self.control.send(msgspec.msgpack.encode(plan))
         self.has_forked = False
+
+    def _follow(self, plan: Plan) -> None:
+        self.control.send(plan.encoded().encode())
 
     def start(self, also_import: list[str]) -> Process:
         ours, theirs = socket.socketpair()
@@ -140,9 +147,9 @@ class _Forker(Launcher):
 
     def _ask(self, request: object, *descriptors: int) -> Any:
         try:
-            socket.send_fds(self.control, [msgspec.msgpack.encode(request)], descriptors)
-            answer = msgspec.msgpack.decode(self.control.recv(2**16))
-        except (OSError, msgspec.DecodeError) as error:
+            socket.send_fds(self.control, [json.dumps(request).encode()], descriptors)
+            answer = json.loads(self.control.recv(2**16))
+        except (OSError, ValueError) as error:
             raise GraderFault(f"The process that starts workers has stopped: {error}") from error
         if isinstance(answer, str):
             raise GraderFault(f"No worker can be started. {answer}")
@@ -150,11 +157,15 @@ class _Forker(Launcher):
 
 
 class _Spawner(Launcher):
-    """Keeps spare workers importing in the background, since each takes seconds to start."""
+    """Keeps a spare worker importing in the background, since each takes seconds to start."""
 
-    def __init__(self, plan: Plan) -> None:
-        super().__init__(plan)
-        self.spares = deque(self._spawn() for _ in range(2))
+    def __init__(self, scratch: Path) -> None:
+        super().__init__(scratch)
+        self.spares: deque[Process] = deque()
+
+    def _follow(self, plan: Plan) -> None:
+        self.plan = plan
+        self.spares.append(self._spawn())
 
     def start(self, also_import: list[str]) -> Process:
         self.spares.append(self._spawn())
@@ -172,7 +183,7 @@ class _Spawner(Launcher):
         child = self._interpreter(
             "spawned",
             str(os.getpid()),
-            msgspec.json.encode(self.plan).decode(),
+            self.plan.encoded(),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=crashes,

@@ -5,6 +5,7 @@ It outlives the grader just long enough to end the worker and clear up, however 
 """
 
 import gc
+import json
 import os
 import signal
 import socket
@@ -14,10 +15,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from msgspec import msgpack
-
 from autograder.sandbox import system
-from autograder.sandbox.plan import Plan, preload
+from autograder.sandbox.plan import adopt, preload
 
 MESSAGE_BYTES = 2**16
 
@@ -25,22 +24,28 @@ MESSAGE_BYTES = 2**16
 def main() -> NoReturn:
     gc.disable()  # Importing makes a great many objects and no garbage.
     control = socket.socket(fileno=0)
-    plan = msgpack.decode(control.recv(MESSAGE_BYTES), type=Plan)
+    scratch = Path.cwd()
     try:
         with suppress(ConnectionError):
-            _raise_workers(control, plan)
+            _raise_workers(control)
     except Exception as error:
-        control.send(msgpack.encode(f"{type(error).__name__}: {error}"))
+        _send(control, f"{type(error).__name__}: {error}")
         control.recv(MESSAGE_BYTES)
     finally:
-        system.remove(Path(plan.scratch))
+        system.remove(scratch)
         os._exit(0)
 
 
-def _raise_workers(control: socket.socket, plan: Plan) -> None:
+def _send(control: socket.socket, answer: object) -> None:
+    control.send(json.dumps(answer).encode())
+
+
+def _raise_workers(control: socket.socket) -> None:
+    # Imported here, so that a failure is reported, and while the grader reads its settings.
     from autograder.sandbox.confine import Confinement
     from autograder.worker.serve import serve
 
+    plan = adopt(control.recv(MESSAGE_BYTES))
     if problem := preload(plan.preload):
         raise ImportError(problem)
     confinement = Confinement(plan)
@@ -48,7 +53,7 @@ def _raise_workers(control: socket.socket, plan: Plan) -> None:
         message, descriptors, _, _ = socket.recv_fds(control, MESSAGE_BYTES, 2)
         if not message:
             return
-        preload(msgpack.decode(message))
+        preload(json.loads(message))
         gc.freeze()  # Or each worker's collector would touch, and so copy, every page.
         scratch, started = Path(tempfile.mkdtemp(dir=plan.scratch)), time.time()
         if not (pid := os.fork()):
@@ -60,7 +65,7 @@ def _raise_workers(control: socket.socket, plan: Plan) -> None:
         try:
             for descriptor in descriptors:
                 os.close(descriptor)
-            control.send(msgpack.encode((pid, str(scratch))))
+            _send(control, (pid, str(scratch)))
             control.recv(MESSAGE_BYTES)  # The order to end it, or the grader's own end.
         finally:
             system.end_group(pid)
@@ -68,7 +73,7 @@ def _raise_workers(control: socket.socket, plan: Plan) -> None:
             status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
             for path in (scratch, *confinement.strays(pid, started)):
                 system.remove(path)
-        control.send(msgpack.encode(status))
+        _send(control, status)
 
 
 def _become_worker(control: socket.socket, descriptors: list[int], scratch: Path) -> None:

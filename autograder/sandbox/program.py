@@ -33,6 +33,7 @@ class Program:
         self.launcher, self.upload, self.settings = launcher, upload, settings
         self.stumbles: dict[Step, Stumble] = {}
         self.layers: list[str] = []
+        self.workers_started = 0
         self._worker: Connection | None = None
         self._served: set[str] = set()
         self._has_seen_secrets = False
@@ -41,6 +42,10 @@ class Program:
         self._skip: set[Step] = set()
         self._harmless: set[Step] = set()
         self._unloadable: Stopped | None = None
+
+    @property
+    def is_running(self) -> bool:
+        return bool(self._worker and self._worker.is_open)
 
     def open(self, deadline: float) -> None:
         """Choose the file to grade and run its top level."""
@@ -124,6 +129,7 @@ class Program:
         process = self.launcher.start([_ON_DEMAND[name] for name in imported & _ON_DEMAND.keys()])
         self._worker = Connection(process, self.settings.limits.memory_mb)
         self.layers = self._worker.layers
+        self.workers_started += 1
         self._served.clear()
         return self._worker
 

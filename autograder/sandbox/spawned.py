@@ -8,14 +8,13 @@ from collections.abc import Callable
 from typing import NoReturn
 
 import psutil
-from msgspec import json
 
-from autograder.sandbox.plan import Plan, preload
+from autograder.sandbox.plan import adopt, preload
 from autograder.worker.serve import serve
 
 
 def main() -> NoReturn:
-    plan = json.decode(sys.argv.pop(), type=Plan)
+    plan = adopt(sys.argv.pop())
     grader = psutil.Process(int(sys.argv.pop()))
     threading.Thread(target=_end_with, args=(grader, os._exit), daemon=True).start()
 

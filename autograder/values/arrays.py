@@ -12,6 +12,8 @@ Array = NDArray[Any]
 
 def numeric(value: object, kinds: str = "iuf") -> Array | None:
     """The value as an array whose dtype is of these kinds, or None if it is no such thing."""
+    if type(value) is np.ndarray and value.dtype.kind in kinds:
+        return value
     if is_table(value):
         value = np.asarray(value)
     if isinstance(value, np.ndarray) and value.dtype == object:

@@ -32,6 +32,7 @@ _RAW_DTYPES = {
     )
 }
 _PACKED = {float: "f8", np.float64: "f8", np.int64: "i8"}
+_SCALARS = frozenset((type(None), bool, int, float, str))
 _SEQUENCES = {"list": list, "tuple": tuple}
 
 
@@ -77,6 +78,8 @@ class _Encoder:
             raise BadValue(f"contains itself, or is nested more than {MAX_DEPTH} deep")
         if value is None or type(value) in (bool, float):
             return value
+        if type(value) is int:
+            return self.number(value)
         if isinstance(value, np.ndarray | np.datetime64 | np.timedelta64):
             return self.array(np.asarray(value), depth)
         if isinstance(value, str):
@@ -110,7 +113,7 @@ class _Encoder:
     def number(self, value: Any) -> Any:
         if isinstance(value, np.bool_):
             return bool(value)
-        if isinstance(value, numbers.Integral):
+        if isinstance(value, int | numbers.Integral):
             whole = int(value)
             return whole if whole.bit_length() < 64 else ["int", hex(whole)]
         if isinstance(value, complex | np.complexfloating):
@@ -159,8 +162,7 @@ class _Decoder:
             raise BadValue(_TOO_LARGE)
 
     def value(self, node: Any, depth: int) -> Any:
-        self.count(1)
-        if node is None or type(node) in (bool, int, float, str):
+        if type(node) in _SCALARS:
             return node
         match node if depth <= MAX_DEPTH else None:
             case ["array", *_]:
@@ -202,7 +204,8 @@ class _Decoder:
     def sequence(self, node: Any, depth: int) -> list[Any]:
         match node:
             case ["items", list(items)]:
-                return [self.value(item, depth + 1) for item in items]
+                self.count(len(items))
+                return [x if type(x) in _SCALARS else self.value(x, depth + 1) for x in items]
             case ["numbers", ["array", [_], "f8" | "i8"] as array]:
                 return list(self.array(array).tolist())
             case ["rows", ["array", [int(length), _, *_], _] as array]:
@@ -221,7 +224,7 @@ class _Decoder:
 
 
 def _checked(shape: list[int]) -> list[int]:
-    valid = len(shape) <= MAX_DEPTH and all(type(size) is int and size >= 0 for size in shape)
-    if not valid or math.prod(max(size, 1) for size in shape) > MAX_BYTES:
+    valid = len(shape) <= MAX_DEPTH and set(map(type, shape)) <= {int}
+    if not valid or min(shape, default=0) < 0 or math.prod(filter(None, shape)) > MAX_BYTES:
         raise BadValue("is garbled")
     return shape

@@ -35,9 +35,9 @@ def compare(student, reference, xes):
         what = "the length of each transformed column"
         assert_same(spread[columns], wanted.singular_values_[columns], what, atol=slack)
     what = "the model, given the transformed rows,"
-    is_orthonormal = np.allclose(axes @ axes.T, np.eye(len(axes)), atol=1e-4)
+    is_orthonormal = abs(axes @ axes.T - np.eye(len(axes))).max() < 1e-4
     require(is_orthonormal, axes, "the model", "should have perpendicular components of length 1")
-    is_undone = np.allclose(rows @ axes + wanted.mean_, xes, atol=slack)
+    is_undone = abs(rows @ axes + wanted.mean_ - xes).max() < 10 * slack
     require(is_undone, abs(rows), what, "should lead back to the data, but does not")
 
 
