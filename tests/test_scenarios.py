@@ -27,6 +27,8 @@ from harness import (
 from scenarios import files, misbehaving, tampering, top_level
 from scenarios.scenario import LONG
 
+from benchmarks.measure import seconds_and_megabytes
+
 KINDS = (files, top_level, misbehaving, tampering)
 SCENARIOS = {
     f"{kind.__name__[10:]}: {each.name}": each for kind in KINDS for each in kind.SCENARIOS
@@ -133,6 +135,19 @@ def test_the_worst_file_ends_within_two_minutes(folder):
         source = replacing(function, f"while {LONG}: pass", source)
     results = grade(write(folder, {"p11.py": source}), timeout=120).results
     assert results["score"] == scores(results)["average_eigenvalue"] == 6
+
+
+@pytest.mark.slow
+def test_the_greediest_file_stays_within_gradescopes_memory(folder, dist):
+    greedy = "HOARD.extend(b'x' * 10**7 for _ in range(150))"
+    source = replacing(
+        "run_pca", "return PCA(), np.ones(2 * 10**6 - 99)", replacing("capture_85", greedy)
+    )
+    source += "import pandas, matplotlib.pyplot\nHOARD = [b'x' * 250 * 10**6]\n"
+    gradescope = Gradescope(folder, dist / "autograder.zip")
+    assert gradescope.run({"p11.py": source})["score"] == 18
+    command = ["env", f"AUTOGRADER_ROOT={folder}", folder / "run_autograder"]
+    assert 400 < seconds_and_megabytes(command, 0.01)[1] < 768
 
 
 @pytest.mark.slow

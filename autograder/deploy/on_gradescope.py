@@ -69,6 +69,9 @@ def self_check(root: Path) -> int:
     failed = [result for result in report.results if result.failure and result.id in graded]
     for result in failed:
         print(f"FAILED {result.id}: {report.refusal or result.failure}", file=sys.stderr)
+    with launching() as launcher:  # So that the image has matplotlib's list of fonts ready.
+        launcher.prepare(key.settings)
+        launcher.start(["matplotlib.pyplot"]).end()
     return 1 if failed else 0
 
 

@@ -40,7 +40,7 @@ class Explainer:
             return self._missing(function)
         if isinstance(reply, protocol.Raised):
             if reply.error.builtin == "NotImplementedError":
-                return Failure("missing", f"{function} is not written yet.", cause=function)
+                return self._unwritten(function)
             failure = self._raised(function, reply.error)
         elif isinstance(reply, protocol.Unsendable):
             summary = f"The value that {function} returned {clip(reply.reason, 200)}."
@@ -55,6 +55,14 @@ class Explainer:
             failure.reproduce = self.reproducer.lines(name, call)
             failure.printed = clip(printable(wording.steady(call.printed)), MAX_PRINTED).rstrip()
         failure.is_property = any(each.is_generated for each in check.cases)
+        return failure
+
+    def _unwritten(self, function: str) -> Failure:
+        failure = Failure("missing", f"{function} is not written yet.", cause=function)
+        places = [at for name, at, _ in self.program.outline.definitions if name == function]
+        if len(places) > 1:
+            last = wording.where(self.upload, places[-1])
+            failure.advice = f"It is defined more than once, and the last, in {last}, counts."
         return failure
 
     def _wrong(self, check: Check, trial: Trial) -> Failure:

@@ -24,7 +24,7 @@ def run_pca(xes: np.ndarray):
     from sklearn.pipeline import make_pipeline
 
     pipeline = make_pipeline(PCA())
-    transformed = pipeline.fit_transform(xes)
+    transformed = pipeline.fit_transform(xes.astype(np.float32))
     return pipeline[0], transformed
 
 

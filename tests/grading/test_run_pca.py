@@ -24,20 +24,19 @@ def compare(student, reference, xes):
     model, rows = unpack(student.run_pca(xes), "model", "transformed rows")
     model, rows = as_fitted(model, "PCA", *FITTED), as_array(rows, "the transformed array")
     show_points(signs_matched(rows, wanted_rows, axis=0), wanted_rows)
-    # A solver that works from the covariance matrix keeps only half of the digits.
-    slack = 1e-6 * wanted.singular_values_[0]
+    # Room for single precision, and for solvers that work from the covariance matrix.
+    slack = 1e-4 * wanted.singular_values_[0]
     assert_same(model.singular_values_, wanted.singular_values_, "singular_values_", atol=slack)
     assert_same(model.mean_, wanted.mean_, "the model's mean_", atol=slack)
     axes = as_array(model.components_, "components_", wanted.components_.shape)
     rows = as_array(rows, "the transformed array", wanted_rows.shape)
-    spread = np.linalg.norm(rows, axis=0)
-    for columns in (slice(1), slice(None)):  # The late ones are noise if the rows are whitened.
-        what = "the length of each transformed column"
-        assert_same(spread[columns], wanted.singular_values_[columns], what, atol=slack)
+    lengths, values = np.linalg.norm(rows, axis=0), wanted.singular_values_
+    assert_same(lengths[0], values[0], "the length of the first transformed column", atol=slack)
+    assert_same(lengths, values, "the list of the transformed columns' lengths", atol=slack)
     what = "the model, given the transformed rows,"
     is_orthonormal = abs(axes @ axes.T - np.eye(len(axes))).max() < 1e-4
     require(is_orthonormal, axes, "the model", "should have perpendicular components of length 1")
-    is_undone = abs(rows @ axes + wanted.mean_ - xes).max() < 10 * slack
+    is_undone = abs(rows @ axes + wanted.mean_ - xes).max() < slack
     require(is_undone, abs(rows), what, "should lead back to the data, but does not")
 
 

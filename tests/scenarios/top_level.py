@@ -69,6 +69,12 @@ SCENARIOS = [
         "run_pca has a syntax error",
         {"run_pca": 0},
     ),
+    Scenario(
+        "a stub left below the function",
+        RIGHT + "def run_pca(xes):\n    raise NotImplementedError\n",
+        "the last, in p11.py, line 38, counts",
+        {"run_pca": 0},
+    ),
     Scenario("the example's names", RIGHT.replace("capture_85", "captures85"), "was graded as"),
     Scenario(
         "a near miss",
