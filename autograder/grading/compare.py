@@ -73,7 +73,10 @@ def signs_matched(actual: Array, expected: Array, axis: int) -> Array:
     """`actual` with each vector that runs along `axis` turned the way the expected one points."""
     if actual.shape != expected.shape:
         return actual
-    return actual * np.where((actual * expected).sum(axis, keepdims=True) < 0, -1, 1)
+    # Nudged, so that a vector at right angles to the expected one is always turned the same way.
+    ramp = np.sqrt(np.indices(expected.shape, sparse=True)[axis] + 2)
+    guide = expected + 1e-9 * abs(expected).max(initial=0) * ramp
+    return actual * np.where((actual * guide).sum(axis, keepdims=True) < 0, -1, 1)
 
 
 def assert_same(

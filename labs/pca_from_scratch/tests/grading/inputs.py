@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from autograder.inputs import from_source, has_distinct_axes, matrices
 
 DIGITS = from_source("load_digits().data[:200]")
-DIGITS_COVARIANCE = from_source("np.cov(load_digits().data.T)")
+DIGITS_COVARIANCE = from_source("np.cov(load_digits().data[:, 1:32].T)")  # None is constant.
 
 
 @st.composite
