@@ -2,7 +2,7 @@
 
 python3 start.py grade examples/full_marks.py    any `autograder` command
 python3 start.py test                            pytest, with any further arguments
-    python3 start.py benchmark                       the timings in docs/performance.md
+python3 start.py benchmark                       the timings in docs/performance.md
 """
 
 import os

@@ -1,10 +1,10 @@
 """What assignment.toml may say. docs/settings.md describes each entry."""
 
+from itertools import chain
 from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
-Identifier = Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
 Points = Annotated[float, Meta(ge=0, le=1e6)]
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 
@@ -21,7 +21,7 @@ class Reading(Table):
 
 
 class Function(Table):
-    aliases: list[Identifier] = field(default_factory=list)
+    aliases: list[str] = field(default_factory=list)
     readings: dict[str, Reading] = field(default_factory=dict)
     require_reading: str = ""
 
@@ -67,9 +67,9 @@ class Rules(Table):
 
 
 class Settings(Table):
-    title: str
-    module: Identifier
-    functions: Annotated[dict[Identifier, Function], Meta(min_length=1)]
+    title: Annotated[str, Meta(min_length=1)]
+    module: str
+    functions: Annotated[dict[str, Function], Meta(min_length=1)]
     seed: Annotated[int, Meta(ge=0, le=2**32)] = 0
     libraries: list[str] = field(
         default_factory=lambda: ["matplotlib", "numpy", "pandas", "sklearn"]
@@ -84,6 +84,9 @@ class Settings(Table):
     def __post_init__(self) -> None:
         if FILE in self.functions:
             raise ValueError(f"a function cannot be named {FILE!r}")
+        for name in chain([self.module], *self.names().values()):
+            if not name.isidentifier():
+                raise ValueError(f"{name!r} is not a Python name: use letters, digits and _ only")
 
     def names(self) -> dict[str, list[str]]:
         """Each function's accepted names, the proper one first."""

@@ -1,5 +1,6 @@
 """Text that people wrote: reading it, and making it safe to show."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -8,9 +9,14 @@ _UNPRINTABLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 
 
 def decode(data: bytes, legacy: str = "cp1252") -> str:
+    """The text, with its line ends as Python has them."""
+    import logging
+
     from bs4 import UnicodeDammit
 
-    return UnicodeDammit(data, user_encodings=["utf-8", legacy]).unicode_markup or ""
+    logging.getLogger("bs4.dammit").disabled = True  # It complains of every empty file.
+    text = UnicodeDammit(data, user_encodings=["utf-8", legacy]).unicode_markup or ""
+    return re.sub(r"\r(\r?\n)?", "\n", text)
 
 
 def printable(text: str) -> str:

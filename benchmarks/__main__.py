@@ -4,7 +4,6 @@ import argparse
 import json
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -113,7 +112,7 @@ class Benchmark:
                     (seconds(self._baseline(self.work)), save_to_report()) for _ in range(ROUNDS)
                 ]
             finally:
-                process.send_signal(signal.SIGINT)
+                process.terminate()
         theirs, ours = map(median, zip(*pairs, strict=True))
         row(
             "`--watch`, save to report",

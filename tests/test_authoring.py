@@ -186,6 +186,11 @@ BROKEN = {
     "an unsupported type": (check_with("student.double(print)"), "a type that cannot be passed"),
     "a misspelt setting": ({"settings": "sead = 1"}, "assignment.toml: Object contains unknown"),
     "no TOML": ({"settings": "seed ="}, "assignment.toml: Invalid value (at line 3"),
+    "a suffix on the module": (
+        {"more": {"assignment.toml": 'title = "Toy"\rmodule = "toy.py"\r[functions.double]'}},
+        "'toy.py' is not a Python name",
+    ),
+    "empty settings": ({"more": {"assignment.toml": ""}}, "missing required field `title`"),
 }
 
 
@@ -195,7 +200,7 @@ def test_a_broken_assignment_is_the_graders_fault(name, folder):
     toy(folder / "toy", **parts)
     finished = graded(folder, DOUBLE)
     assert (finished.status, finished.results["extra_data"]["grader_fault"]) == (2, True)
-    assert "not your fault" in finished.text
+    assert finished.text.startswith("Autograder\nThe grader could not run. This is not your fault")
     assert cause in finished.text
 
 

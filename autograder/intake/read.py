@@ -103,7 +103,7 @@ def _source(file: File) -> Source | None:
         except ValueError as error:
             raise UploadError(f"{file.name} is a damaged notebook: {error}.") from error
     elif claims_code or re.search(r"^def \w", text[:MAX_SOURCE_BYTES], re.M):
-        source = Source(re.sub(r"\r+\n?", "\n", text))
+        source = Source(text)
     else:
         return None
     if len(source.text) > MAX_SOURCE_BYTES:

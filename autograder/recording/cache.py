@@ -19,6 +19,7 @@ from autograder.versions import installed_versions
 
 MAX_CACHED_KEYS = 60
 RECORDING_SECONDS = 1800
+_NOT_IN_A_KEY = ("__pycache__", "accepted", "bundled")
 
 
 def key_for(assignment: Assignment, for_kit: bool = False, seed: int | None = None) -> Key:
@@ -79,6 +80,6 @@ def digest_of(*places: Path) -> str:
 def _files(path: Path) -> Iterator[Path]:
     if path.is_file():
         yield path
-    elif path.is_dir() and not path.name.startswith((".", "__pycache__", "accepted", "bundled")):
+    elif path.is_dir() and path.name not in _NOT_IN_A_KEY and not path.name.startswith("."):
         for child in sorted(path.iterdir()):
             yield from _files(child)

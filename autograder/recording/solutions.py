@@ -54,7 +54,7 @@ def _read(path: Path, assignment: Assignment, reference: Upload) -> KnownMistake
 
     def upload(name: str) -> Upload:
         main = f"from {settings.module} import *\nfrom mistake import {name} as {replaces[name]}\n"
-        sources = {"mistake.py": Source(text.replace("\r\n", "\n")), "graded.py": Source(main)}
+        sources = {"mistake.py": Source(text), "graded.py": Source(main)}
         return Upload(["graded.py"], reference.sources | sources, reference.data)
 
     function = next(iter(replaces.values()))

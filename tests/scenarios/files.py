@@ -65,6 +65,12 @@ SCENARIOS = [
         Scenario(f"saved as {encoding}", ACCENTED.replace("\n", "\r\n").encode(encoding))
         for encoding in ("utf-8-sig", "cp1252", "utf-16")
     ),
+    *(
+        Scenario(
+            f"with lines that end in {end!r}", f"\n\n1 / 0\n{RIGHT}".replace("\n", end), "line 3"
+        )
+        for end in ("\r", "\r\r\n")
+    ),
     Scenario("with tabs", RIGHT.replace("    ", "\t")),
     Scenario("with tabs and spaces", RIGHT.replace("    return", "\treturn")),
     Scenario("beside a draft", {"draft.py": HEAD + "\n" + DEFINITIONS[0], "z.py": RIGHT}, "z.py"),
