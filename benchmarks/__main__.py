@@ -15,7 +15,7 @@ from statistics import median
 from autograder.assignment import find_assignment
 from autograder.versions import installed_versions
 from benchmarks.measure import Command, seconds, seconds_and_megabytes
-from benchmarks.submissions import Submissions
+from benchmarks.submissions import SLOW_ON_PURPOSE, Submissions
 
 ROOT = Path(__file__).resolve().parents[1]
 AUTOGRADER = Path(sys.executable).with_name("autograder")
@@ -30,7 +30,9 @@ def row(what: str, ours: str, baseline: str = "", ratio: str = "") -> None:
 
 class Benchmark:
     def __init__(self, folder: Path, seed: int) -> None:
-        self.folder, self.submissions = folder, Submissions(find_assignment(ROOT), seed)
+        self.folder, assignment = folder, find_assignment(ROOT)
+        self.submissions = Submissions(assignment, seed)
+        self.brisk_submissions = Submissions(assignment, seed, without=SLOW_ON_PURPOSE)
         self.work, self.results = folder / "submission/p11.py", folder / "results/results.json"
         self.work.parent.mkdir()
         self.results.parent.mkdir()
@@ -122,8 +124,12 @@ class Benchmark:
         )
 
     def classroom(self) -> None:
+        self._race(f"`grade-class`, {CLASS_SIZE} submissions", self.submissions)
+        self._race("The same, without the two slow styles", self.brisk_submissions)
+
+    def _race(self, title: str, submissions: Submissions) -> None:
         """The baseline grades the class once, in thirds. Between them, we grade all of it."""
-        export = self.submissions.write_class(self.folder / "class", CLASS_SIZE)
+        export = submissions.write_class(self._new_folder() / "class", CLASS_SIZE)
         files, theirs, runs = sorted(export.iterdir()), 0.0, []
         for third in range(3):
             started = time.perf_counter()
@@ -132,12 +138,7 @@ class Benchmark:
             theirs += time.perf_counter() - started
             runs.append(self._grade_class(export))
         ours = median(each for each, _ in runs)
-        row(
-            f"`grade-class`, {CLASS_SIZE} submissions",
-            f"{ours:.1f} s",
-            f"{theirs:.0f} s",
-            f"{theirs / ours:.1f} times as fast",
-        )
+        row(title, f"{ours:.1f} s", f"{theirs:.0f} s", f"{theirs / ours:.1f} times as fast")
 
     def scale(self) -> None:
         runs = []
@@ -155,8 +156,11 @@ class Benchmark:
 
     def _grade_class(self, export: Path) -> tuple[float, float]:
         seconds([AUTOGRADER, "grade", ROOT / "examples/full_marks.py"])  # Records the key.
-        out = tempfile.mkdtemp(dir=self.folder)
+        out = self._new_folder()
         return seconds_and_megabytes([AUTOGRADER, "grade-class", export, "--out", out], 1)
+
+    def _new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.folder))
 
     def _baseline(self, file: Path) -> Command:
         return [sys.executable, "-B", ROOT / "benchmarks/baseline/grade.py", file, self.results]

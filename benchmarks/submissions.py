@@ -2,25 +2,30 @@
 
 import ast
 import random
+import re
+from collections.abc import Collection
 from pathlib import Path
 
 from autograder.assignment import Assignment
 from autograder.names import needed
 from autograder.recording.solutions import known_mistakes
 
+# These two are there to test the time limits.
+SLOW_ON_PURPOSE = ("pure_python", "refits_each_call")
+
 
 class Submissions:
-    def __init__(self, assignment: Assignment, seed: int) -> None:
+    def __init__(self, assignment: Assignment, seed: int, without: Collection[str] = ()) -> None:
         self.rng, self.made = random.Random(seed), set[str]()
         names = assignment.settings.names()
+        accepted = [path for path in assignment.accepted() if path.stem not in without]
         self.right = {
-            function: [_excerpt(path, names[function]) for path in assignment.accepted()]
-            for function in names
+            function: [_excerpt(path, names[function]) for path in accepted] for function in names
         }
         self.wrong: dict[str, list[str]] = {function: [] for function in names}
         for known in known_mistakes(assignment):
             self.wrong[known.function] += [
-                f"{_excerpt(known.path, [variant])}\n{known.function} = {variant}"
+                _as_function(_excerpt(known.path, [variant]), variant, known.function)
                 for variant in known.variants
             ]
 
@@ -38,6 +43,12 @@ class Submissions:
         for index in range(size):
             (folder / f"made-up-{index:04}.py").write_text(self.make((0, 1, 0, 2, 0)[index % 5]))
         return folder
+
+
+def _as_function(source: str, variant: str, function: str) -> str:
+    """A variant may call the mistake that has the function's own name."""
+    names = {function: f"{function}_helper", variant: function}
+    return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), source)
 
 
 def _excerpt(path: Path, names: list[str]) -> str:
