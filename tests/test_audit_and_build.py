@@ -9,6 +9,7 @@ from autograder.assignment import find_assignment
 from autograder.grading.key import read_key
 
 
+@pytest.mark.slow
 def test_a_new_assignment_passes_and_builds_the_same_twice(folder):
     succeed(AUTOGRADER, "new", "café hw", cwd=folder)
     assignment = folder / "café hw"

@@ -213,7 +213,9 @@ def test_trouble_gets_a_row_for_everyone(assignment, folder):
     assert len({row["feedback"].casefold() for row in found.values()}) == 6
 
 
-@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize(
+    "ending", [signal.SIGKILL, pytest.param(signal.SIGINT, marks=pytest.mark.slow)]
+)
 def test_a_stopped_run_resumes_to_the_same_csv(ending, assignment, folder):
     slow = "import time\ntime.sleep(0.08)\n"
     export = write(folder / "class", {f"{n}.py": slow + (DOUBLE, WRONG)[n % 2] for n in range(24)})
@@ -230,6 +232,7 @@ def test_a_stopped_run_resumes_to_the_same_csv(ending, assignment, folder):
     assert (out / "grades.csv").read_bytes() == (folder / "whole/grades.csv").read_bytes()
 
 
+@pytest.mark.slow
 def test_only_what_changed_is_graded_again_and_nothing_of_ones_own_is_overwritten(folder):
     assignment, out = toy(folder / "toy"), folder / "out"
     export = write(folder / "class", {"a.py": DOUBLE, "b.py": WRONG})
