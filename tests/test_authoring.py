@@ -61,12 +61,33 @@ SECRETIVE = """
     def test_open(student):
         assert_same(student.double(0), 0)
 
-    @weight(4)
+    @weight(2)
     @visibility("hidden")
     @example(x=424242)
     def test_secret(student, reference, x):
         "A secret title"
         assert_same(student.double(x), reference.double(x))
+
+    @visibility("hidden")
+    class TestSecret:
+        @weight(1)
+        def test_it(self, student):
+            assert student.double(424242) == 848484
+
+    class TestMixed:
+        OPEN = 0
+        secret = 424242
+
+        def secret_helper(self):
+            return self.secret
+
+        def test_open(self, student):
+            assert student.double(self.OPEN) == 0
+
+        @weight(1)
+        @visibility("hidden")
+        def test_closed(self, student):
+            assert student.double(self.secret_helper()) == 848484
 """
 TRIPLE = "def double(x):\n    print('saw', x)\n    return 3 * x\n"
 
@@ -184,6 +205,20 @@ BROKEN = {
         "must not depend on the student's results",
     ),
     "an unsupported type": (check_with("student.double(print)"), "a type that cannot be passed"),
+    "a fixture that cannot see the student": (
+        check_with("student.double(1)", inputs=", capsys"),
+        "capsys cannot reach the student's code",
+    ),
+    "one name twice": ({"checks": CHECK + CHECK}, "test_double is defined twice"),
+    "a name that is no check's": (
+        {"checks": CHECK + CHECK.replace("test_", "check_")},
+        "check_double has points",
+    ),
+    "a data file": (
+        check_with("student.double(len(open(__file__ + '.csv').read()))")
+        | {"more": {"tests/grading/test_toy.py.csv": "1"}},
+        "read each in a @recorded function",
+    ),
     "a misspelt setting": ({"settings": "sead = 1"}, "assignment.toml: Object contains unknown"),
     "no TOML": ({"settings": "seed ="}, "assignment.toml: Invalid value (at line 3"),
     "a suffix on the module": (

@@ -66,9 +66,10 @@ def self_check(root: Path) -> int:
     print(f"The reference scores {report.earned:g} / {report.max_score:g} on key {report.key}.")
     print(f"Confinement: {', '.join(report.confinement)}.")
     graded = {check.id for check in key.checks}
-    failed = [result for result in report.results if result.failure and result.id in graded]
-    for result in failed:
-        print(f"FAILED {result.id}: {report.refusal or result.failure}", file=sys.stderr)
+    failed = {r.id: r.failure for r in report.results if r.failure and r.id in graded}
+    for check, failure in failed.items():
+        cause = report.refusal or f"{failure.summary}\n{failure.trace}"
+        print(f"FAILED {check}: {cause}", file=sys.stderr)
     with launching() as launcher:  # So that the image has matplotlib's list of fonts ready.
         launcher.prepare(key.settings)
         launcher.start(["matplotlib.pyplot"]).end()

@@ -4,8 +4,7 @@ import math
 import traceback
 import zlib
 from collections.abc import Callable
-from functools import partial
-from typing import Any, get_args
+from typing import Any
 
 import hypothesis
 import pytest
@@ -21,7 +20,6 @@ from autograder.grading.suite import Suite, marking
 from autograder.grading.trial import try_case
 from autograder.inputs import InputDecorator, Inputs
 from autograder.recording.tape import RecordingAnswers, RecordingScene, no_result
-from autograder.report.model import Visibility
 from autograder.sandbox.connection import Stopped
 from autograder.sandbox.program import Program
 from autograder.sandbox.watchdog import Budget
@@ -44,34 +42,6 @@ class _Halt(BaseException):
 
     def __init__(self, error: BaseException | None = None) -> None:
         self.error = error
-
-
-def describe(suite: Suite, name: str) -> Check:
-    """A check as its docstring and gradescope-utils' decorators declare it."""
-    item = suite.items[name]
-    mark = partial(marking, item.obj)
-    weight, visibility = mark("__weight__", 0), mark("__visibility__", "visible")
-    if not isinstance(weight, int | float) or not 0 <= weight < math.inf:
-        raise suite.fault(name, f"the weight must be a number from 0 up, not {weight!r}")
-    if visibility not in get_args(Visibility):
-        raise suite.fault(name, f"the visibility must be {listing(get_args(Visibility), 'or')}")
-    column, order = mark("__leaderboard_column__"), mark("__leaderboard_sort_order__")
-    if column and order not in ("asc", "desc"):
-        raise suite.fault(name, "the leaderboard's order must be asc or desc")
-    if not isinstance(hide_errors := mark("__hide_errors__", ""), str):
-        raise suite.fault(name, "hide_errors takes a message")
-    title = (item.obj.__doc__ or item.originalname).strip().splitlines()[0]
-    variant = item.name.removeprefix(item.originalname)
-    return Check(
-        id=name,
-        title=f"{title} {variant}".strip(),
-        weight=float(weight),
-        visibility=visibility,
-        tags=list(map(str, mark("__tags__", ()))),
-        number=mark("__number__", ""),
-        hide_errors=hide_errors or ("This check failed." if mark("__hide_errors__") == "" else ""),
-        leaderboard=(str(column), order) if column else None,
-    )
 
 
 class CaseRecorder:

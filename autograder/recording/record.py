@@ -18,7 +18,8 @@ from autograder.grading.key import Key, Mistake, key_bytes
 from autograder.grading.suite import Suite, with_suite
 from autograder.inputs import RECIPES
 from autograder.intake.upload import Upload
-from autograder.recording.cases import CaseRecorder, describe, noting_example, noting_given
+from autograder.recording.cases import CaseRecorder, noting_example, noting_given
+from autograder.recording.declared import declared_checks
 from autograder.recording.solutions import known_mistakes, reference_upload
 from autograder.recording.strip import stripped_suite
 from autograder.recording.tape import RecordingAnswers
@@ -47,7 +48,7 @@ def _record_checks(
 ) -> Key:
     settings, answers = assignment.settings, RecordingAnswers()
     checks = sorted(
-        (describe(suite, name) for name in suite.items),
+        declared_checks(suite),
         key=lambda check: (check.visibility != "visible", check.is_secret),
     )
     kept = [check for check in checks if check.visibility == "visible" or not for_kit]
@@ -113,6 +114,8 @@ def _replay(assignment: Assignment, grader: Grader) -> None:
     for result in report.results:
         if result.failure and result.id in grader.suite.items:
             cause = f"{result.failure.summary} {result.failure.trace}"
+            if "FileNotFoundError" in cause:
+                cause = "Data files are not in the key: read each in a @recorded function."
             raise grader.suite.fault(result.id, f"the reference fails it on replay. {cause}")
     for known in known_mistakes(assignment):
         reading = next(iter(assignment.settings.functions[known.function].readings), "")

@@ -12,7 +12,7 @@ from typing import Any
 from autograder.errors import GraderFault
 from autograder.grading.suite import Suite, marking
 from autograder.inputs import InputDecorator, examples
-from autograder.names import IMPORTS, needed, one_import_each
+from autograder.names import IMPORTS, bound_and_read, needed, one_import_each
 from autograder.text import decode
 
 _PRELUDE = "from autograder import checks as _checks\n"
@@ -52,6 +52,8 @@ class _Module(ast.NodeTransformer):
         self.scope = namespace
         self.roots: set[str] | None = None  # None while nothing needs this module.
         tree = ast.fix_missing_locations(self.visit(ast.parse(decode(path.read_bytes()))))
+        while _drop_unused_members(tree):
+            pass
         self.statements = list(one_import_each(tree.body))
 
     def names(self) -> set[str]:
@@ -135,6 +137,24 @@ class _Module(ast.NodeTransformer):
             or isinstance(value, InputDecorator)
             or origin.startswith(("hypothesis", "autograder.recording"))
         )
+
+
+def _drop_unused_members(tree: ast.AST) -> bool:
+    """Cut from each class of checks the constants and helpers that nothing is left to use."""
+    nodes = list(ast.walk(tree))
+    used = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    used |= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+    for node in nodes:
+        if isinstance(node, ast.ClassDef) and node.name.startswith("Test"):
+            for member in node.body:
+                names = bound_and_read(member)[0] - {"__doc__"}
+                is_for_pytest = "fixture" in ast.unparse(member) or any(
+                    name.startswith(("test", "Test", "__", *_PYTEST_NAMES)) for name in names
+                )
+                if names and names.isdisjoint(used) and not is_for_pytest:
+                    node.body[node.body.index(member)] = ast.copy_location(ast.Pass(), member)
+                    return True
+    return False
 
 
 def _imported(node: ast.AST, nodes: list[ast.AST]) -> list[tuple[str, set[str]]]:

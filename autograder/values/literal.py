@@ -36,7 +36,7 @@ class _Writer:
         if isinstance(value, np.ndarray):
             return self.array(value, name)
         if is_table(value):
-            return self.table(value, name)
+            return self.table(value)
         if isinstance(value, list | tuple):
             items = ", ".join(self.expression(x, f"{name}_{i}") for i, x in enumerate(value))
             if isinstance(value, list):
@@ -65,14 +65,30 @@ class _Writer:
         shape = "" if array.size else f".reshape({array.shape})"
         return f"np.array({self.expression(items, name)}{dtype}){shape}"
 
-    def table(self, table: Any, name: str) -> str:
+    def table(self, table: Any) -> str:
         self.lines.append("import pandas as pd")
-        index = self.expression(table.index.tolist(), f"{name}_index")
+        index = self.index(table.index)
         if table.ndim == 1:
-            values = self.array(table.to_numpy(), name)
-            return f"pd.Series({values}, index={index}, name={table.name!r})"
-        columns = {label: column.to_numpy() for label, column in table.items()}
-        return f"pd.DataFrame({self.expression(columns, name)}, index={index})"
+            return f"pd.Series({self.column(table)}, index={index}, name={table.name!r})"
+        columns = ", ".join(f"{label!r}: {self.column(each)}" for label, each in table.items())
+        return f"pd.DataFrame({{{columns}}}, index={index})"
+
+    def index(self, index: Any) -> str:
+        if index.nlevels > 1:
+            levels = ", ".join(self.index(index.get_level_values(n)) for n in range(index.nlevels))
+            return f"pd.MultiIndex.from_arrays([{levels}])"
+        return f"pd.Index({self.column(index)}, name={index.name!r})"
+
+    def column(self, column: Any) -> str:
+        dtype = column.dtype
+        if isinstance(dtype, np.dtype) or dtype.name.startswith("str"):
+            return self.array(column.to_numpy(), "")
+        if dtype.name == "category":
+            codes, kinds = self.array(column.array.codes, ""), self.column(dtype.categories)
+            return f"pd.Categorical.from_codes({codes}, {kinds}, {dtype.ordered})"
+        items = column.astype(str) if dtype.kind == "M" else column
+        listed = self.expression(items.to_numpy(object, na_value=None).tolist(), "")
+        return f"pd.array({listed}, dtype='{dtype}')"
 
     def estimator(self, model: Fitted, name: str) -> str:
         steps = self.expression(model.steps, f"{name}_step") if "steps" in model.state else ""

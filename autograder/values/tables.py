@@ -1,6 +1,7 @@
 """DataFrames and Series as plain parts. pandas is imported only once one turns up."""
 
 import sys
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -62,6 +63,8 @@ def _array(kind: str, values: Any, detail: Any) -> Any:
     # A scalar would be broadcast to any length that the sender likes.
     if not isinstance(values, np.ndarray) or values.ndim != 1:
         raise ValueError("a column must be a flat array")
+    if values.dtype.kind in "Mm":
+        values = _in_usual_unit(values)
     if kind == "category":
         return pd.Categorical.from_codes(values, detail[0], ordered=detail[1])
     if kind == "zoned":
@@ -69,6 +72,17 @@ def _array(kind: str, values: Any, detail: Any) -> Any:
     if kind.lower().startswith(("int", "uint", "float", "boolean")) and kind.isalnum():
         return pd.array(values, dtype=kind)
     return values
+
+
+def _in_usual_unit(times: Any) -> Any:
+    """Versions of pandas differ in the unit that they give times, and its asserts mind that."""
+    import pandas as pd
+
+    with suppress(OverflowError):
+        converted = times.astype(f"{times.dtype.kind}8[{pd.DatetimeIndex(['2000-01-01']).unit}]")
+        if np.array_equal(converted.astype(times.dtype), times, equal_nan=True):
+            return converted
+    return times
 
 
 def _zone(name: str) -> Any:
