@@ -83,11 +83,14 @@ EXPORTS = {
             "madeup_zoë_LATE_0123_1001_helper-1.py": DOUBLE,
             "madeuptwin_7_902_hw_1_2_final.py": WRONG,
             "madeuptwin_8_903_toy.zip": zipped({"toy.py": DOUBLE}),
+            "madeupparts_6_904_part-1.py": DOUBLE,
+            "madeupparts_6_905_part-2.py": "print(1)",
             "madeuptext_9_text.html": "<p>See my email</p>",
             "notes.txt": "Whose?",
         },
         {
             "0123": ("madeup_zoë", "10"),
+            "6": ("madeupparts", "10"),
             "7": ("madeuptwin", "0"),
             "8": ("madeuptwin", "10"),
             "9": ("madeuptext", "0"),
@@ -101,9 +104,9 @@ EXPORTS = {
             "HW_1_z_0123_attempt_2027-03-02-08-00-00.txt": RECEIPT.format("Zoë Madeup", "z_0123"),
             "HW_1_z_0123_attempt_2027-03-02-08-00-00_my_toy.py": DOUBLE,
             "HW_1_007_attempt_2027-03-01-09-00-00.txt": RECEIPT.format("Twin Madeup", "007"),
-            "HW_1_008_attempt_2027-03-01-09-00-00_toy.py": DOUBLE,
+            "HW_1_a_008_attempt_2027-03-01-09-00-00_toy.py": DOUBLE,
         },
-        {"z_0123": ("Zoë Madeup", "10"), "007": ("Twin Madeup", "0"), "008": ("", "10")},
+        {"z_0123": ("Zoë Madeup", "10"), "007": ("Twin Madeup", "0"), "a_008": ("", "10")},
     ),
     "Moodle": (
         {
@@ -180,9 +183,11 @@ def test_each_layout(layout, as_zip, assignment, folder):
     assert (out / "canvas.csv").exists() == (layout == "Canvas")
     if layout == "Canvas":
         assert "does not say whose" in found["notes"]["reason"]
+        assert "toy-1.py and helper-1.py, oldest first" in found["0123"]["reason"]
         assert (out / "canvas.csv").read_text().splitlines() == [
             "Student,ID,Section,Toy",
             "madeup_zoë,0123,,10",
+            "madeupparts,6,,10",
             "madeuptext,9,,0",
             "madeuptwin,7,,0",
             "madeuptwin,8,,10",

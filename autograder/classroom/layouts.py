@@ -1,17 +1,21 @@
 """Recognising which system an export came from, and whose each item is."""
 
+import os
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from autograder.classroom import gradescope_export
 from autograder.classroom.export import Export, open_export, tidy
 from autograder.classroom.roster import Person, Roster, Submission
-from autograder.errors import UsageError
+from autograder.errors import UploadError, UsageError
+from autograder.intake.read import mentions_a_function, read_files
 from autograder.settings import Settings
-from autograder.text import decode
+from autograder.text import decode, listing
 
 Matches = dict[str, re.Match[str]]  # By item.
 
@@ -63,9 +67,14 @@ def _from_a_system(export: Export, items: list[str], settings: Settings) -> Rost
         # The other patterns cannot arise by chance, but Canvas's can: ada_2027_01_p11.py.
         if matches and (layout != "Canvas" or _is_canvas(matches, others)):
             people = _grouped(matches, lambda item: matches[item]["who"])  # noqa: B023
+            readers: dict[str, Callable[[Matches], Submission]] = {
+                "Blackboard": partial(_blackboard, export, list(people)),
+                "Moodle": _named,
+                "Brightspace": _brightspace,
+                "Canvas": partial(_canvas, export, settings),
+            }
             submissions = [
-                _READERS[layout](export, {item: matches[item] for item in own})
-                for own in people.values()
+                readers[layout]({item: matches[item] for item in own}) for own in people.values()
             ]
             return Roster(layout, submissions + _unattributed(export, others))
     return None
@@ -112,16 +121,34 @@ def _latest(matches: Matches, when: Callable[[re.Match[str]], str]) -> Matches:
     return {item: found for item, found in matches.items() if when(found) == last}
 
 
-def _canvas(export: Export, matches: Matches) -> Submission:
+def _canvas(export: Export, settings: Settings, matches: Matches) -> Submission:
     """Canvas turns a name that it has seen before into p11-1.py, even a helper module's."""
     submission = _named(matches)
+    given, submission.items = submission.items, {}
+
+    def is_work(item: str) -> bool:
+        with suppress(UploadError, OSError):
+            upload = read_files(export.files(item, given[item]), settings)
+            return any(mentions_a_function(each, settings) for each in upload.sources.values())
+        return False
+
     by_age = sorted(matches, key=lambda item: int(matches[item]["attachment"] or 0))
-    newest = {re.sub(r"-\d+(?=\.\w+$)", "", submission.items[item]): item for item in by_age}
-    submission.items = {item: name for name, item in newest.items()}
+    versions = _grouped(by_age, lambda item: re.sub(r"-\d+(?=\.\w+$)", "", given[item]))
+    for name, (*older, newest) in versions.items():
+        if any(map(is_work, older)) and not is_work(newest):  # Then it is no newer version.
+            submission.items |= {item: given[item] for item in (*older, newest)}
+        else:
+            submission.items[newest] = name
+    if len(submission.items) > 1:
+        rivals = [given[item] for item in by_age if item in submission.items and is_work(item)]
+        if len(rivals) > 1:
+            submission.note = (
+                f"{listing(rivals)}, oldest first, were taken as one attempt: Canvas does not say."
+            )
     return submission
 
 
-def _brightspace(export: Export, matches: Matches) -> Submission:
+def _brightspace(matches: Matches) -> Submission:
     def when(found: re.Match[str]) -> str:
         text = "{month} {day} {hour}:{minute} {half}".format_map(found.groupdict())
         try:
@@ -132,10 +159,11 @@ def _brightspace(export: Export, matches: Matches) -> Submission:
     return _named(_latest(matches, when))
 
 
-def _blackboard(export: Export, matches: Matches) -> Submission:
-    person = Person(next(iter(matches.values()))["who"].rpartition("_")[2])
+def _blackboard(export: Export, everyone: list[str], matches: Matches) -> Submission:
+    assignment = os.path.commonprefix(everyone)  # noqa: RUF071
+    person = Person(next(iter(matches.values()))["who"][assignment.rfind("_") + 1 :])
     for item, found in matches.items():
-        if not found["file"]:  # Only the receipt tells the user's name from the assignment's.
+        if not found["file"]:  # A receipt.
             with export.stream(item) as receipt:
                 if named := re.search(r"^Name: *(.*?) *\(([^()]+)\)\s*$", _text(receipt), re.M):
                     person = Person(named[2], named[1])
@@ -147,11 +175,3 @@ def _blackboard(export: Export, matches: Matches) -> Submission:
 
 def _text(receipt: IO[bytes]) -> str:
     return decode(b"".join(receipt.readlines(2**16)))
-
-
-_READERS: dict[str, Callable[[Export, Matches], Submission]] = {
-    "Blackboard": _blackboard,
-    "Moodle": lambda export, matches: _named(matches),
-    "Brightspace": _brightspace,
-    "Canvas": _canvas,
-}

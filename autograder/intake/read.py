@@ -56,7 +56,6 @@ def add_neighbours(upload: Upload, folder: Path, private: Sequence[Path] = ()) -
 
 def read_files(found: Iterable[File], settings: Settings) -> Upload:
     files = walk.with_zips_opened(found)
-    names = [name for accepted in settings.names().values() for name in accepted]
     sources: dict[str, Source] = {}
     problems: list[str] = []
     for file in files:
@@ -65,11 +64,7 @@ def read_files(found: Iterable[File], settings: Settings) -> Upload:
                 sources[file.name] = source
         except UploadError as problem:
             problems.append(str(problem))
-    likely = {
-        file: source
-        for file, source in sources.items()
-        if any(name in source.text for name in names)
-    }
+    likely = {file: each for file, each in sources.items() if mentions_a_function(each, settings)}
     if not likely and (problems or not sources):
         raise UploadError(_nothing_to_grade(files, problems, settings))
     chosen = likely or sources
@@ -78,6 +73,10 @@ def read_files(found: Iterable[File], settings: Settings) -> Upload:
     upload = Upload(list(chosen), chosen)
     _add_companions(upload, files)
     return upload
+
+
+def mentions_a_function(source: Source, settings: Settings) -> bool:
+    return any(name in source.text for names in settings.names().values() for name in names)
 
 
 def _source(file: File) -> Source | None:
