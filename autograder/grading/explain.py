@@ -112,6 +112,11 @@ class Explainer:
             if re.search(rf"^(import|from) .*\b{found[1]}\b|^{found[1]} *=", line):
                 place = wording.where(self.upload, stumble.place)
                 return f"{found[1]} has no value because {place} failed as the file loaded."
+        if found[1] in self.program.outline.guarded:
+            return (
+                f'{found[1]} gets its value under if __name__ == "__main__":, which does not run '
+                "during grading. Move imports to the top, and take the rest from the parameters."
+            )
         return ""
 
     def _stopped(self, function: str, stopped: Stopped) -> Failure:

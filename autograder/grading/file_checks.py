@@ -65,10 +65,16 @@ def _loading(program: Program) -> Failure | None:
     if not problems:
         return None
     problems.sort(key=lambda problem: (problem[0].file, problem[0].line))
+    lines = [
+        program.upload.sources[stumble.place.file].line(stumble.place.line)
+        for stumble in program.stumbles.values()
+    ]
+    tries_things = any(not line.startswith(("import ", "from ", "def ")) for line in lines)
+    guard = 'Code that tries your functions out belongs under if __name__ == "__main__":'
     return Failure(
         "raised",
         f"{counted(len(problems), 'part')} of the file could not run as it loaded.",
-        advice='Code that tries your functions out belongs under if __name__ == "__main__":',
+        advice=guard if tries_things else "",
         trace="\n".join(
             f"{wording.quoted_lines(program.upload, [place])}\n{clip(what, 400)}"
             for place, what in problems[:MAX_PROBLEMS_SHOWN]

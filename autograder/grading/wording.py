@@ -27,6 +27,11 @@ _MEANINGS = {
 
 
 def meaning_of(error: Error) -> str:
+    if error.builtin == "TypeError" and error.message.endswith("object is not callable"):
+        return (
+            "Something that is no function was called. Look for ( ) where [ ] was meant, or for a "
+            "variable, anywhere in the file, that has a function's name."
+        )
     return _MEANINGS.get(error.builtin, "")
 
 

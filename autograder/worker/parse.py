@@ -108,15 +108,20 @@ def _take_block(parsed: Parsed, file: str, lines: list[str], start: int, ends: l
             errors.append(error)
             if not (_UNFINISHED.search(str(error)) or lines[start].startswith("@")):
                 break
-    line = min(start + (getattr(errors[0], "lineno", 1) or 1), ends[0])
-    message = getattr(errors[0], "msg", "this code is too complex for Python to read")
+    # A bad escape, as in C:\Users, shows only once its string is whole.
+    span = len(errors) if "unicode error" in str(errors[-1]) else 1
+    cause = errors[span - 1]
+    line = min(start + (getattr(cause, "lineno", 1) or 1), ends[span - 1])
+    message = getattr(cause, "msg", "this code is too complex for Python to read")
+    if "unicode error" in message:
+        message = r"a backslash in this string starts an escape. For a path, write \\ or /"
     message = re.sub(r"line (\d+)", lambda found: f"line {int(found[1]) + start}", message)
     owner = _DEFINITION.match(lines[start])
     if _salvage(parsed, lines, start, line - 1):
         owner = _DEFINITION.match(lines[line - 1])
-    summary = clip(f"{type(errors[0]).__name__}: {message}", 300)
+    summary = clip(f"{type(cause).__name__}: {message}", 300)
     parsed.broken.append(Broken(Place(file, line), summary, owner[1] if owner else ""))
-    return 1
+    return span
 
 
 def _salvage(parsed: Parsed, lines: list[str], start: int, stray: int) -> bool:

@@ -84,6 +84,7 @@ class Surveyed(Message):
     imports: list[tuple[str, Place]]
     header: str
     definitions: list[tuple[str, Place, bool]]  # Every def, and whether it is at the top level.
+    guarded: list[str]  # The names that are set under the main guard.
 
 
 class Starting(Message):

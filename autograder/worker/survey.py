@@ -1,13 +1,14 @@
 """Choosing the file to grade and reading its outline, without running any of it."""
 
 import ast
+import re
 import sys
 from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import PurePosixPath
 
 from autograder.intake.upload import Upload
-from autograder.names import DEFINITIONS, needed
+from autograder.names import DEFINITIONS, bound_and_read, needed
 from autograder.worker.parse import parse
 from autograder.worker.protocol import Place, Survey, Surveyed
 
@@ -39,6 +40,7 @@ def survey(request: Survey) -> Surveyed:
         imports=[found for file in files for found in _libraries(upload, file)][:MAX_LISTED],
         header=_header(upload.sources[main].text, _statements(upload, main))[:20_000],
         definitions=list(_definitions(upload, main))[:MAX_LISTED],
+        guarded=[name[:100] for name in _guarded(_statements(upload, main))][:MAX_LISTED],
     )
 
 
@@ -143,8 +145,17 @@ def _header(text: str, statements: list[ast.stmt]) -> str:
         for statement in opening
         if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
     ]
-    lines = takewhile(lambda line: not line.startswith(("def ", "class ")), text.split("\n"))
-    return "\n".join([*strings, *(line for line in lines if line.lstrip().startswith("#"))])
+    # The text is searched too, since a docstring that does not parse is no statement.
+    above = re.split(r"(?m)^(?:def|class) ", text, maxsplit=1)[0]
+    written = re.findall(r'''(?ms)^[ \t]*(#[^\n]*|""".*?"""|\'{3}.*?\'{3})''', above)
+    return "\n".join([*strings, *written])
+
+
+def _guarded(statements: list[ast.stmt]) -> Iterator[str]:
+    for statement in statements:
+        match statement:
+            case ast.If(ast.Compare(ast.Name("__name__"))):
+                yield from sorted(bound_and_read(statement)[0])
 
 
 def _definitions(upload: Upload, file: str) -> Iterator[tuple[str, Place, bool]]:

@@ -48,6 +48,17 @@ SCENARIOS = [
         RIGHT.replace("0.85", "LEVELS['x']")
         + "input()\nLEVELS = {}\nLEVELS.update(x=float('.85'))\n",
     ),
+    Scenario(
+        "a constant under the main guard",
+        RIGHT.replace("0.85", "LEVEL") + "if __name__ == '__main__':\n    LEVEL = 0.85\n",
+        "LEVEL gets its value under if __name__",
+        {"capture_85": 0},
+    ),
+    Scenario(
+        "a Windows path in the header",
+        RIGHT.replace("the handout", r"C:\Users\madeup", 1),
+        ("1 part of the file could not run", "a backslash in this string"),
+    ),
     Scenario("stray editor imports", "import cgi, tkinter\nfrom turtle import pen\n" + RIGHT),
     Scenario("a forbidden import", RIGHT + "import joblib\n", "The file imports joblib"),
     Scenario("no header", RIGHT[RIGHT.index("import numpy") :], "name, email and resources"),
