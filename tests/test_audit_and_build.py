@@ -53,7 +53,7 @@ def test_the_audit_names_each_miss_and_build_refuses(folder):
 
 def test_program_11_passes_and_says_what_to_enter(dist):
     output = (dist / "output.txt").read_text()
-    assert "16 right solutions, the template and 44 known mistakes" in output
+    assert "16 right solutions, the template and 46 known mistakes" in output
     assert "enter 30 as its autograder points" in output
 
 

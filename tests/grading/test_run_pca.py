@@ -32,7 +32,7 @@ def compare(student, reference, xes):
     rows = as_array(rows, "the transformed array", wanted_rows.shape)
     lengths, values = np.linalg.norm(rows, axis=0), wanted.singular_values_
     assert_same(lengths[0], values[0], "the length of the first transformed column", atol=slack)
-    assert_same(lengths, values, "the list of the transformed columns' lengths", atol=slack)
+    assert_same(lengths, values, "the array of column lengths", atol=slack)
     what = "the model, given the transformed rows,"
     is_orthonormal = abs(axes @ axes.T - np.eye(len(axes))).max() < 1e-4
     require(is_orthonormal, axes, "the model", "should have perpendicular components of length 1")

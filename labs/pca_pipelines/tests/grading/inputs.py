@@ -36,7 +36,7 @@ def reductions(draw, constant_column=False):
 def embeddings(draw):
     data, k = draw(reductions(constant_column=True))
     pixels = pd.DataFrame(data).add_prefix("pixel")
-    return make_pipeline(StandardScaler(), VarianceThreshold(), PCA(k)).fit(pixels), pixels
+    return make_pipeline(StandardScaler(), VarianceThreshold(), PCA(k)).fit(pixels[:-3]), pixels
 
 
 @st.composite

@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 from gradescope_utils.autograder_utils.decorators import leaderboard, partial_credit, weight
 from hypothesis import example, given, settings
@@ -43,11 +44,10 @@ def test_strata(student, reference, case):
 def test_seed(student, case):
     """Gives the same sample for the same seed, and another for another"""
     frame, fraction, seed = case
-    first, again, other = (
-        set(sample_of(student, frame, fraction, seed + n).index) for n in (0, 0, 1)
-    )
-    require(first == again, "two samples", "the same seed", "should give the same sample")
-    require(first != other, "one sample", "another seed", "should give another sample")
+    first, again = (sorted(sample_of(student, *case).index) for _ in range(2))
+    require(first == again, again, "a second call with this seed", "should give the same rows")
+    other = sorted(sample_of(student, frame, fraction, seed + 1).index)
+    require(first != other, other, f"seed {seed + 1}", f"should give other rows than seed {seed}")
 
 
 @weight(4)
@@ -93,13 +93,25 @@ def cumulative(ratios):
     return ratios.cumsum()
 
 
-@weight(3)
-@given(case=thresholds())
-def test_dimensions_for(student, reference, case):
-    """Counts the components for any threshold"""
+def compare_counts(student, reference, *case):
     count, expected = student.dimensions_for(*case), reference.dimensions_for(*case)
     show_curve(count, expected, cumulative(case[0]), case[1], "Share of the variance explained")
     assert_same(count, expected, "the count")
+
+
+@weight(2.5)
+@given(case=thresholds())
+def test_dimensions_for(student, reference, case):
+    """Counts the components for any threshold"""
+    compare_counts(student, reference, *case)
+
+
+@weight(0.5)
+@example(threshold=0.5)
+@example(threshold=0.75)
+def test_exactly_enough(student, reference, threshold):
+    """Takes exactly the threshold as enough"""
+    compare_counts(student, reference, np.array([0.5, 0.25, 0.125, 0.125]), threshold)
 
 
 @weight(3)
