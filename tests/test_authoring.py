@@ -53,8 +53,10 @@ DECORATED = '''
 
     @weight(1)
     def test_refuses(student):
-        with pytest.raises(TypeError):
-            student.double(None)
+        x = None
+        with pytest.raises(TypeError) as raised:
+            student.double(x)
+        assert str(x) in str(raised.value)
 '''
 SECRETIVE = """
     @weight(1)
@@ -208,6 +210,10 @@ BROKEN = {
     "a fixture that cannot see the student": (
         check_with("student.double(1)", inputs=", capsys"),
         "capsys cannot reach the student's code",
+    ),
+    "a look at an argument": (
+        check_with("x = [1]; before = list(x); student.double(x); assert_same(x, before)"),
+        "cannot fail, because the student's code gets a copy",
     ),
     "one name twice": ({"checks": CHECK + CHECK}, "test_double is defined twice"),
     "a name that is no check's": (

@@ -1,9 +1,6 @@
 """The checks as their docstrings and gradescope-utils' decorators declare them."""
 
-import ast
-import inspect
 import math
-from collections import Counter
 from functools import partial
 from typing import Any, get_args
 
@@ -12,29 +9,7 @@ import pytest
 from autograder.grading.key import Check
 from autograder.grading.suite import Suite, marking
 from autograder.report.model import Visibility
-from autograder.text import decode, listing
-
-# With these, a check would pass whatever the student's code did.
-_LOCAL_FIXTURES = {"capfd", "capfdbinary", "capsys", "capsysbinary", "monkeypatch", "tmp_path"}
-
-
-def declared_checks(suite: Suite) -> list[Check]:
-    _refuse_lost_checks(suite)
-    return [_describe(suite, name) for name in suite.items]
-
-
-def _refuse_lost_checks(suite: Suite) -> None:
-    for path, module in {item.path: item.module for item in suite.items.values()}.items():
-        file = path.relative_to(suite.folder).as_posix()
-        for scope in ast.walk(ast.parse(decode(path.read_bytes()))):
-            if isinstance(scope, ast.Module | ast.ClassDef):
-                for name, uses in Counter(getattr(each, "name", "") for each in scope.body).items():
-                    if uses > 1 and name.lower().startswith("test"):
-                        raise suite.fault(file, f"{name} is defined twice, so the first never runs")
-        for name, value in vars(module).items():
-            is_weighted = inspect.isfunction(value) and marking(value, "__weight__")
-            if is_weighted and not name.startswith("test"):
-                raise suite.fault(file, f"{name} has points, so its name must start with test")
+from autograder.text import listing
 
 
 def _marking(item: pytest.Function, name: str, default: Any = None) -> Any:
@@ -45,10 +20,8 @@ def _marking(item: pytest.Function, name: str, default: Any = None) -> Any:
     return marking(item.obj, name, default)
 
 
-def _describe(suite: Suite, name: str) -> Check:
+def describe(suite: Suite, name: str) -> Check:
     item = suite.items[name]
-    for fixture in sorted(_LOCAL_FIXTURES.intersection(item.fixturenames)):
-        raise suite.fault(name, f"{fixture} cannot reach the student's code, which runs elsewhere")
     mark = partial(_marking, item)
     weight, visibility = mark("__weight__", 0), mark("__visibility__", "visible")
     if not isinstance(weight, int | float) or not 0 <= weight < math.inf:

@@ -19,7 +19,8 @@ from autograder.grading.suite import Suite, with_suite
 from autograder.inputs import RECIPES
 from autograder.intake.upload import Upload
 from autograder.recording.cases import CaseRecorder, noting_example, noting_given
-from autograder.recording.declared import declared_checks
+from autograder.recording.declared import describe
+from autograder.recording.slips import refuse_slips
 from autograder.recording.solutions import known_mistakes, reference_upload
 from autograder.recording.strip import stripped_suite
 from autograder.recording.tape import RecordingAnswers
@@ -47,8 +48,9 @@ def _record_checks(
     assignment: Assignment, suite: Suite, launcher: Launcher, seed: int, for_kit: bool
 ) -> Key:
     settings, answers = assignment.settings, RecordingAnswers()
+    refuse_slips(suite)
     checks = sorted(
-        declared_checks(suite),
+        (describe(suite, name) for name in suite.items),
         key=lambda check: (check.visibility != "visible", check.is_secret),
     )
     kept = [check for check in checks if check.visibility == "visible" or not for_kit]
