@@ -19,6 +19,6 @@ def test_the_authoring_examples_pass_the_audit(folder):
 def test_every_link_leads_somewhere():
     for page in PAGES:
         for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
-            target = page.parent / path
+            target = page.parent / path if path else page
             assert target.exists(), (page.name, path)
             assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text().lower()
