@@ -56,11 +56,11 @@ def as_stand_in(value: object) -> Fitted | Unsupported:
 
 
 def rebuild(fitted: Fitted) -> object:
-    """The real estimator. Parameters that are newer than the data keep their defaults."""
+    """The real estimator. Parameters that nobody set get this version's defaults."""
     cls = getattr(importlib.import_module(fitted.module), fitted.kind)
-    known = _parameters(cls).keys() & fitted.state.keys()
-    estimator = cls(**{name: fitted.state[name] for name in known})
-    vars(estimator).update(fitted.state)
+    state = {name: value for name, value in fitted.state.items() if name not in fitted.defaults}
+    estimator = cls(**{name: state[name] for name in _parameters(cls).keys() & state.keys()})
+    vars(estimator).update(state)
     return estimator
 
 

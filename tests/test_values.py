@@ -1,10 +1,11 @@
-"""DataFrames and Series keep their types between processes, and in the lines to paste."""
+"""Tables and models keep their types between processes and versions, and in the lines to paste."""
 
 import pandas as pd
 import pytest
 
 from autograder.values import codec
 from autograder.values.literal import source_for
+from autograder.values.stand_ins import Fitted
 
 DAYS = pd.to_datetime(["2020-01-01", "2020-03-05"])
 FRAME = pd.DataFrame(
@@ -32,3 +33,13 @@ def test_a_frame_is_passed_and_written_exactly(index):
 def test_times_from_any_version_get_this_ones_unit(unit):
     passed = codec.decode(codec.encode(pd.Series(DAYS.as_unit(unit))))
     pd.testing.assert_series_equal(passed, pd.Series(DAYS))
+
+
+def test_another_versions_default_does_not_reach_a_model():
+    state = {"n_components": 1, "svd_solver": "a later default"}
+    recorded = Fitted("PCA", "sklearn.decomposition", state, defaults=("svd_solver",))
+    model = codec.decode(codec.encode(recorded), live=True)
+    assert model.fit_transform([[0, 0], [3, 4]]).tolist() == [
+        [pytest.approx(-2.5)],
+        [pytest.approx(2.5)],
+    ]
