@@ -32,6 +32,11 @@ def bound_and_read(statement: ast.stmt) -> tuple[set[str], set[str]]:
     return bound, read
 
 
+def names_in(node: ast.AST, use: type[ast.expr_context]) -> set[str]:
+    """The names that are read (ast.Load) or set (ast.Store) anywhere inside, local ones too."""
+    return {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, use)}
+
+
 def needed(statements: Sequence[ast.stmt], roots: Iterable[str]) -> set[int]:
     """The positions of the statements that define the roots or fill in what they use."""
     uses = [bound_and_read(statement) for statement in statements]

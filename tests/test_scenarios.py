@@ -28,6 +28,7 @@ from scenarios import files, misbehaving, tampering, top_level
 from scenarios.scenario import LONG
 
 from benchmarks.measure import seconds_and_megabytes
+from benchmarks.submissions import SLOW_ON_PURPOSE
 
 KINDS = (files, top_level, misbehaving, tampering)
 SCENARIOS = {
@@ -151,7 +152,7 @@ def test_the_greediest_file_stays_within_gradescopes_memory(folder, dist):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("solution", ["pure_python", "refits_each_call"])
+@pytest.mark.parametrize("solution", SLOW_ON_PURPOSE)
 def test_slow_but_right_code_passes_on_a_busy_core(solution):
     one_core = ("taskset", "-c", min(os.sched_getaffinity(0)))
     spin = (*one_core, sys.executable, "-c", f"while {LONG}: pass")

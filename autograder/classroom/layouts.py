@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -67,8 +67,9 @@ def _from_a_system(export: Export, items: list[str], settings: Settings) -> Rost
         # The other patterns cannot arise by chance, but Canvas's can: ada_2027_01_p11.py.
         if matches and (layout != "Canvas" or _is_canvas(matches, others)):
             people = _grouped(matches, lambda item: matches[item]["who"])  # noqa: B023
+            common = os.path.commonprefix(list(people))  # noqa: RUF071
             readers: dict[str, Callable[[Matches], Submission]] = {
-                "Blackboard": partial(_blackboard, export, list(people)),
+                "Blackboard": partial(_blackboard, export, common),
                 "Moodle": _named,
                 "Brightspace": _brightspace,
                 "Canvas": partial(_canvas, export, settings),
@@ -126,6 +127,7 @@ def _canvas(export: Export, settings: Settings, matches: Matches) -> Submission:
     submission = _named(matches)
     given, submission.items = submission.items, {}
 
+    @cache
     def is_work(item: str) -> bool:
         with suppress(UploadError, OSError):
             upload = read_files(export.files(item, given[item]), settings)
@@ -159,9 +161,9 @@ def _brightspace(matches: Matches) -> Submission:
     return _named(_latest(matches, when))
 
 
-def _blackboard(export: Export, everyone: list[str], matches: Matches) -> Submission:
-    assignment = os.path.commonprefix(everyone)  # noqa: RUF071
-    person = Person(next(iter(matches.values()))["who"][assignment.rfind("_") + 1 :])
+def _blackboard(export: Export, common: str, matches: Matches) -> Submission:
+    """Every file's name starts with the assignment's, which is what they have in `common`."""
+    person = Person(next(iter(matches.values()))["who"][common.rfind("_") + 1 :])
     for item, found in matches.items():
         if not found["file"]:  # A receipt.
             with export.stream(item) as receipt:

@@ -108,7 +108,7 @@ class Explainer:
                 place = wording.where(self.upload, block.place)
                 return f"{found[1]} has a syntax error in {place}, so it was never defined."
         for stumble in self.program.stumbles.values():
-            line = self.upload.sources[stumble.place.file].line(stumble.place.line)
+            line = wording.line_at(self.upload, stumble.place)
             if re.search(rf"^(import|from) .*\b{found[1]}\b|^{found[1]} *=", line):
                 place = wording.where(self.upload, stumble.place)
                 return f"{found[1]} has no value because {place} failed as the file loaded."

@@ -65,10 +65,7 @@ def _loading(program: Program) -> Failure | None:
     if not problems:
         return None
     problems.sort(key=lambda problem: (problem[0].file, problem[0].line))
-    lines = [
-        program.upload.sources[stumble.place.file].line(stumble.place.line)
-        for stumble in program.stumbles.values()
-    ]
+    lines = [wording.line_at(program.upload, each.place) for each in program.stumbles.values()]
     tries_things = any(not line.startswith(("import ", "from ", "def ")) for line in lines)
     guard = 'Code that tries your functions out belongs under if __name__ == "__main__":'
     return Failure(

@@ -62,10 +62,13 @@ def where(upload: Upload, place: Place) -> str:
     return clip(upload.place(place.file, place.line), 200)
 
 
+def line_at(upload: Upload, place: Place) -> str:
+    return upload.sources[place.file].line(place.line)
+
+
 def quoted_lines(upload: Upload, places: list[Place]) -> str:
     return "\n".join(
-        f"{where(upload, place)}:\n    {clip(upload.sources[place.file].line(place.line), 120)}"
-        for place in places
+        f"{where(upload, place)}:\n    {clip(line_at(upload, place), 120)}" for place in places
     )
 
 

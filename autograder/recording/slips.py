@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from autograder.grading.suite import Suite, marking
+from autograder.names import names_in
 from autograder.text import decode
 
 _LOCAL_FIXTURES = {"capfd", "capfdbinary", "capsys", "capsysbinary", "monkeypatch", "tmp_path"}
@@ -41,21 +42,21 @@ def _in_source(tree: ast.Module) -> Iterator[str]:
 
 def _asserts_on_arguments(check: ast.FunctionDef) -> Iterator[ast.stmt]:
     """Those after a call that involve only what was passed to it, and earlier copies of that."""
-    own = {each.arg for each in check.args.args} | _names(check, ast.Store)
+    own = {each.arg for each in check.args.args} | names_in(check, ast.Store)
     passed: set[str] = set()
     copies: set[str] = set()
     for position, statement in enumerate(check.body):
-        used = _names(statement, ast.Load) & own
+        used = names_in(statement, ast.Load) & own
         is_assert = "assert" in ast.unparse(statement).partition("(")[0]
         if is_assert and used & passed and used <= passed | copies:
             yield statement
         if arguments := set(_passed_to_student(statement)):
             passed |= arguments
             for earlier in check.body[:position]:
-                if (read := _names(earlier, ast.Load)) & arguments and read & own <= arguments:
-                    copies |= _names(earlier, ast.Store)
-        passed -= _names(statement, ast.Store)
-        copies -= _names(statement, ast.Store)
+                if (read := names_in(earlier, ast.Load)) & arguments and read & own <= arguments:
+                    copies |= names_in(earlier, ast.Store)
+        passed -= names_in(statement, ast.Store)
+        copies -= names_in(statement, ast.Store)
 
 
 def _passed_to_student(statement: ast.stmt) -> Iterator[str]:
@@ -63,7 +64,3 @@ def _passed_to_student(statement: ast.stmt) -> Iterator[str]:
         if isinstance(node, ast.Call) and ast.unparse(node.func).startswith("student."):
             values = [*node.args, *(keyword.value for keyword in node.keywords)]
             yield from (value.id for value in values if isinstance(value, ast.Name))
-
-
-def _names(node: ast.AST, use: type[ast.expr_context]) -> set[str]:
-    return {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, use)}

@@ -12,7 +12,7 @@ from typing import Any
 from autograder.errors import GraderFault
 from autograder.grading.suite import Suite, marking
 from autograder.inputs import InputDecorator, examples
-from autograder.names import IMPORTS, bound_and_read, needed, one_import_each
+from autograder.names import IMPORTS, bound_and_read, names_in, needed, one_import_each
 from autograder.text import decode
 
 _PRELUDE = "from autograder import checks as _checks\n"
@@ -143,7 +143,7 @@ def _drop_unused_members(tree: ast.AST) -> bool:
     """Cut from each class of checks the constants and helpers that nothing is left to use."""
     nodes = list(ast.walk(tree))
     used = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-    used |= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+    used |= names_in(tree, ast.Load)
     for node in nodes:
         if isinstance(node, ast.ClassDef) and node.name.startswith("Test"):
             for member in node.body:

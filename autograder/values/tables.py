@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -76,13 +77,18 @@ def _array(kind: str, values: Any, detail: Any) -> Any:
 
 def _in_usual_unit(times: Any) -> Any:
     """Versions of pandas differ in the unit that they give times, and its asserts mind that."""
-    import pandas as pd
-
     with suppress(OverflowError):
-        converted = times.astype(f"{times.dtype.kind}8[{pd.DatetimeIndex(['2000-01-01']).unit}]")
+        converted = times.astype(f"{times.dtype.kind}8[{_usual_unit()}]")
         if np.array_equal(converted.astype(times.dtype), times, equal_nan=True):
             return converted
     return times
+
+
+@cache
+def _usual_unit() -> str:
+    import pandas as pd
+
+    return str(pd.DatetimeIndex(["2000-01-01"]).unit)
 
 
 def _zone(name: str) -> Any:
