@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast
 
+from autograder.feedback.pictures import show_curve, show_images, show_points
+from autograder.grading.calls import CONTEXT, Function, current_context
 from autograder.grading.compare import (
     Mismatch,
     as_array,
@@ -15,8 +17,6 @@ from autograder.grading.compare import (
     signs_matched,
     unpack,
 )
-from autograder.grading.pictures import show_curve, show_images, show_points
-from autograder.grading.scene import SCENE, Function, current_scene
 from autograder.values import codec
 from autograder.values.stand_ins import Fitted
 
@@ -41,8 +41,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def keeping_arguments(function: Function, *args: Any, **kwargs: Any) -> Any:
     """Call a student's function and return its result, failing if it changed an argument."""
-    scene = current_scene()
-    call = scene.call_student(function.name, args, kwargs, watch=True)
+    context = current_context()
+    call = context.call_student(function.name, args, kwargs, watch=True)
     for where, attribute in call.changed:
         argument = f"argument {where + 1}" if isinstance(where, int) else f"the argument {where}"
         what = f"the attribute {attribute} of {argument}" if attribute else argument
@@ -57,17 +57,19 @@ def recorded(function: F) -> F:
 
     def compute(*args: Any, **kwargs: Any) -> Any:
         live_args, live_kwargs = codec.decode(codec.encode((args, kwargs)), live=True)
-        scene = SCENE.set(None)  # What it calls in turn needs no recording.
+        context = CONTEXT.set(None)  # What it calls in turn needs no recording.
         try:
             return function(*live_args, **live_kwargs)
         finally:
-            SCENE.reset(scene)
+            CONTEXT.reset(context)
 
     @wraps(function)
     def lookup(*args: Any, **kwargs: Any) -> Any:
-        scene = SCENE.get()
+        context = CONTEXT.get()
         return (
-            scene.answers.ask(name, args, kwargs, compute) if scene else function(*args, **kwargs)
+            context.answers.ask(name, args, kwargs, compute)
+            if context
+            else function(*args, **kwargs)
         )
 
     vars(lookup)["recorded_as"] = name
@@ -76,7 +78,7 @@ def recorded(function: F) -> F:
 
 def replayed(name: str) -> Callable[..., Any]:
     """What a @recorded function becomes in the key's copy of the suite."""
-    return lambda *args, **kwargs: current_scene().answers.ask(name, args, kwargs)
+    return lambda *args, **kwargs: current_context().answers.ask(name, args, kwargs)
 
 
 def takes(*names: str) -> Callable[[F], F]:

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-from autograder.command import add_output_options, exit_status
+from autograder.deploy.command_line import add_output_options, exit_status
 
 
 def _positive(text: str) -> int:

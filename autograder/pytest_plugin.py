@@ -36,9 +36,9 @@ class GradedFile(pytest.File):
         self.root = root
 
     def collect(self) -> Iterator[pytest.Item]:
-        from autograder.assignment import find_assignment
-        from autograder.errors import GraderFault
-        from autograder.recording.cache import key_for
+        from autograder.authoring.assignment import find_assignment
+        from autograder.authoring.key_cache import key_for
+        from autograder.common.errors import GraderFault
 
         try:
             assignment = find_assignment(self.root)
@@ -93,23 +93,21 @@ def _report(root: Path, submission: str) -> "Report":
 def _grade(root: str, submission: str) -> int:
     import msgspec
 
-    from autograder.assignment import answer_folders, find_assignment
-    from autograder.grading.grader import with_grader
+    from autograder.authoring.assignment import answer_folders, find_assignment
+    from autograder.authoring.key_cache import key_for
+    from autograder.deploy.startup import run_grader
     from autograder.intake.read import read_path
-    from autograder.recording.cache import key_for
-    from autograder.sandbox.launch import launching
 
     assignment = find_assignment(Path(root))
     path, private = Path(submission or assignment.reference), answer_folders(assignment.root)
-    with launching() as launcher:
-        launcher.prepare(assignment.settings, private)
-        report = with_grader(
-            key_for(assignment),
-            launcher,
-            lambda grader: grader.grade(
-                lambda: read_path(path, assignment.settings, private), any_reading=not submission
-            ),
-        )
+    report = run_grader(
+        assignment.settings,
+        lambda: key_for(assignment),
+        lambda grader: grader.grade(
+            lambda: read_path(path, assignment.settings, private), any_reading=not submission
+        ),
+        private,
+    )
     sys.stdout.buffer.write(msgspec.msgpack.encode(report))
     return 0
 

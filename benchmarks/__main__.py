@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 
-from autograder.assignment import find_assignment
-from autograder.versions import installed_versions
+from autograder.authoring.assignment import find_assignment
+from autograder.common.versions import installed_versions
 from benchmarks.measure import Command, seconds, seconds_and_megabytes
 from benchmarks.submissions import SLOW_ON_PURPOSE, Submissions
 

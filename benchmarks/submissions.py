@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from autograder.assignment import Assignment
-from autograder.names import needed
-from autograder.recording.solutions import known_mistakes
+from autograder.authoring.assignment import Assignment
+from autograder.authoring.solutions import known_mistakes
+from autograder.common.statements import needed
 
 # These two are there to test the time limits.
 SLOW_ON_PURPOSE = ("pure_python", "refits_each_call")

@@ -5,7 +5,7 @@ import pytest
 from harness import AUTOGRADER, ROOT, Gradescope, graded_by, run, succeed, unzip, write
 from toy import CHECK, toy
 
-from autograder.assignment import find_assignment
+from autograder.authoring.assignment import find_assignment
 from autograder.grading.key import read_key
 
 

@@ -8,7 +8,7 @@ import pytest
 from harness import ROOT, succeed
 from PIL import Image
 
-from autograder.assignment import find_assignment
+from autograder.authoring.assignment import find_assignment
 
 ASSIGNMENTS = [ROOT, ROOT / "autograder/starter", *sorted(ROOT.glob("labs/*/"))]
 

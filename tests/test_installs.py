@@ -21,8 +21,8 @@ from harness import (
 )
 from scenarios.scenario import zipped
 
-from autograder.assignment import find_assignment
-from autograder.recording.solutions import known_mistakes
+from autograder.authoring.assignment import find_assignment
+from autograder.authoring.solutions import known_mistakes
 
 pytestmark = pytest.mark.slow
 

@@ -65,7 +65,7 @@ def test_it_holds_no_solution(kit):
     assert {name for name in names if not name.startswith(("autograder/", "pictures/"))} == {
         *("check.py", "handout.md", "p11.py", "requirements.txt")
     }
-    assert not [name for name in names if "recording" in name or name.endswith((".pyc", ".pkl"))]
+    assert not [name for name in names if "authoring" in name or name.endswith((".pyc", ".pkl"))]
     shipped = b"".join((kit / name).read_bytes() for name in names)
     for source in (*ROOT.glob("reference_solution/**/*.py"), ROOT / "tests/grading/inputs.py"):
         for node in ast.walk(ast.parse(source.read_text())):

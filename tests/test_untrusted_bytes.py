@@ -18,6 +18,8 @@ from autograder.grading.compare import Mismatch, assert_same
 from autograder.values import codec
 from autograder.values.describe import shown
 from autograder.worker import protocol
+from autograder.worker.load_messages import Loaded, Starting, Stumbled
+from autograder.worker.messages import Error, Place, Ready
 
 SAMPLES = [
     codec.encode(value)
@@ -99,16 +101,16 @@ def double(x):
 
 
 def test_forged_replies_through_the_real_grader(folder):
-    place = protocol.Place("elsewhere.py", -5)
-    error = protocol.Error("E", "m", (place, protocol.Place("p.py", 10**9)), "ValueError")
+    place = Place("elsewhere.py", -5)
+    error = Error("E", "m", (place, Place("p.py", 10**9)), "ValueError")
     replies = [
         *(protocol.Returned(1, "", value, [(0, "a")]) for value in SAMPLES),
         protocol.Raised(1, "x", error),
-        protocol.Stumbled(error),
-        protocol.Starting(("p.py", 2), 10**12),
-        protocol.Loaded(),
+        Stumbled(error),
+        Starting(("p.py", 2), 10**12),
+        Loaded(),
         protocol.Missing(1, ""),
-        protocol.Ready(1, []),
+        Ready(1, []),
     ]
     rng, files = random.Random(11), {}
     for index in range(150):

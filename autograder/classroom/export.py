@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-from autograder.errors import UsageError
+from autograder.common.errors import UsageError
 from autograder.intake import walk
 
 

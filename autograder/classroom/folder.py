@@ -9,10 +9,10 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.classroom.outcome import Outcome
-from autograder.errors import UsageError
-from autograder.files import write_atomically
-from autograder.text import listing
+from autograder.classroom.student_result import StudentResult
+from autograder.common.errors import UsageError
+from autograder.common.files import write_atomically
+from autograder.common.text import listing
 
 FORMAT = 1
 LEDGER = ".autograder-ledger"
@@ -63,18 +63,20 @@ class OutputFolder:
         self.ledger.execute("INSERT OR IGNORE INTO written VALUES (?, ?)", (name, _digest(content)))
         write_atomically(self.path / name, content)
 
-    def finished(self, name: str) -> tuple[str, Outcome] | None:
+    def finished(self, name: str) -> tuple[str, StudentResult] | None:
         """The digest of the work that this feedback is for, and how it did."""
         query = "SELECT digest, outcome FROM graded WHERE name = ?"
         row = self.ledger.execute(query, (name,)).fetchone()
         if not row or not all((self.path / file).exists() for file in feedback_files(name)):
             return None
         try:
-            return row[0], msgspec.msgpack.decode(row[1], type=Outcome)
+            return row[0], msgspec.msgpack.decode(row[1], type=StudentResult)
         except msgspec.DecodeError:  # Another release's, so it is graded again.
             return None
 
-    def finish(self, name: str, digest: str, outcome: Outcome, pages: tuple[bytes, bytes]) -> None:
+    def finish(
+        self, name: str, digest: str, outcome: StudentResult, pages: tuple[bytes, bytes]
+    ) -> None:
         self.ledger.execute("DELETE FROM graded WHERE name = ?", (name,))
         for file, content in zip(feedback_files(name), pages, strict=True):
             self.write(file, content)

@@ -12,9 +12,9 @@ from dateutil import parser as dates
 
 from autograder.classroom.export import Export
 from autograder.classroom.roster import Person, Submission
-from autograder.lenient import at, listed_at, number
-from autograder.settings import Rules
-from autograder.text import decode
+from autograder.common.metadata import at, listed_at, number
+from autograder.common.settings import Rules
+from autograder.common.text import decode
 
 METADATA = "submission_metadata.yml"
 _ENTRY = re.compile(rb"\W{0,4}submission_\d+\W?:")

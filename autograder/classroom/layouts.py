@@ -12,10 +12,10 @@ from typing import IO
 from autograder.classroom import gradescope_export
 from autograder.classroom.export import Export, open_export, tidy
 from autograder.classroom.roster import Person, Roster, Submission
-from autograder.errors import UploadError, UsageError
+from autograder.common.errors import UploadError, UsageError
+from autograder.common.settings import Settings
+from autograder.common.text import decode, listing
 from autograder.intake.read import mentions_a_function, read_files
-from autograder.settings import Settings
-from autograder.text import decode, listing
 
 Matches = dict[str, re.Match[str]]  # By item.
 

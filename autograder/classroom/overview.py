@@ -9,9 +9,9 @@ from typing import TypeVar
 
 import jinja2
 
-from autograder.classroom.outcome import Row
+from autograder.classroom.student_result import Row
+from autograder.common.text import printable
 from autograder.grading.key import Key
-from autograder.text import printable
 
 BINS = 10
 K = TypeVar("K", bound=Hashable)

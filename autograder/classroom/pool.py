@@ -1,4 +1,4 @@
-"""Handing out a class's submissions to markers, and replacing any that is lost."""
+"""Handing out a class's submissions to grading processes, and replacing any that is lost."""
 
 import multiprocessing
 from collections.abc import Callable, Generator, Iterator
@@ -7,21 +7,21 @@ from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from typing import Any
 
-from autograder.classroom import marker
-from autograder.classroom.marker import Marked, Orders, Task
-from autograder.errors import GraderFault
+from autograder.classroom import grading_process
+from autograder.classroom.grading_process import Graded, Orders, Task
+from autograder.common.errors import GraderFault
 
 
 class Pool:
     def __init__(self, orders: Orders, approve: Callable[[list[str]], None]) -> None:
-        """`approve` sees each marker's confinement before it gets any work, and may raise."""
+        """`approve` sees each process's confinement before it gets any work, and may raise."""
         self.orders, self.approve = orders, approve
-        self.markers: dict[Any, BaseProcess] = {}
+        self.processes: dict[Any, BaseProcess] = {}
         self.busy: dict[Any, int] = {}
 
     def run(
         self, tasks: Iterator[Task], jobs: int
-    ) -> Generator[tuple[int, Marked | GraderFault | None], None, None]:
+    ) -> Generator[tuple[int, Graded | GraderFault | None], None, None]:
         """Each task's position and answer, as it finishes."""
         waiting = enumerate(tasks)
         try:
@@ -50,9 +50,9 @@ class Pool:
         for _ in range(count):
             ours, theirs = context.Pipe()
             with theirs:
-                process = context.Process(target=marker.main, args=(theirs,))
+                process = context.Process(target=grading_process.main, args=(theirs,))
                 process.start()
-            self.markers[ours] = process
+            self.processes[ours] = process
             pipes.append(ours)
         for pipe in pipes:
             pipe.send(self.orders)
@@ -67,11 +67,11 @@ class Pool:
         return task is not None
 
     def _stop(self) -> None:
-        for pipe, process in self.markers.items():
+        for pipe, process in self.processes.items():
             if pipe in self.busy:
                 process.terminate()
             pipe.close()
-        for process in self.markers.values():
+        for process in self.processes.values():
             process.join()
 
 

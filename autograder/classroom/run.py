@@ -10,13 +10,13 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from autograder.classroom.folder import FEEDBACK, OutputFolder, feedback_files
-from autograder.classroom.marker import Task, marked
-from autograder.classroom.outcome import Row
+from autograder.classroom.grading_process import Task, as_graded
 from autograder.classroom.pool import Pool
 from autograder.classroom.roster import Person, Submission
-from autograder.errors import GraderFault, UsageError
+from autograder.classroom.student_result import Row
+from autograder.common.errors import GraderFault, UsageError
+from autograder.feedback.results import ungraded
 from autograder.grading.key import Key
-from autograder.grading.results import ungraded
 
 
 def grade_everyone(
@@ -40,7 +40,7 @@ def grade_everyone(
         bar = progress.add_task("Grading", total=len(submissions))
         for position, answer in answers:
             if isinstance(answer, GraderFault):
-                answer = marked(ungraded(key, str(answer), is_fault=True), "", show_hidden=False)
+                answer = as_graded(ungraded(key, str(answer), is_fault=True), "", show_hidden=False)
             kept += answer is None
             submission = submissions[position]
             for person, name in zip(submission.people, names[position], strict=True):

@@ -4,9 +4,9 @@ import csv
 import io
 from collections.abc import Iterable
 
-from autograder.classroom.outcome import Row
-from autograder.settings import FILE, Settings
-from autograder.text import printable
+from autograder.classroom.student_result import Row
+from autograder.common.settings import FILE, Settings
+from autograder.common.text import printable
 
 Cell = str | float | None
 

@@ -5,12 +5,12 @@ import argparse
 from rich.table import Table
 from rich.text import Text
 
-from autograder.assignment import find_assignment
-from autograder.audit import Audit, Finding, audit
+from autograder.authoring.assignment import find_assignment
+from autograder.authoring.audit import Audit, Finding, audit
+from autograder.common.text import counted, printable
 from autograder.report.layout import points
 from autograder.report.model import total
 from autograder.report.terminal import new_console
-from autograder.text import counted, printable
 
 
 def run(options: argparse.Namespace) -> int:
@@ -24,7 +24,7 @@ def run(options: argparse.Namespace) -> int:
 
 def print_findings(findings: list[Finding]) -> None:
     table = Table(box=None, pad_edge=False)
-    for heading in ("Kind", "Solution", "Score", "Verdict"):
+    for heading in ("Kind", "Solution", "Score", "BestReading"):
         table.add_column(
             heading, justify="right" if heading == "Score" else "left", overflow="fold"
         )

@@ -2,12 +2,12 @@
 
 import argparse
 
-from autograder.assignment import find_assignment
-from autograder.audit import audit
+from autograder.authoring.assignment import find_assignment
+from autograder.authoring.audit import audit
+from autograder.authoring.zips import gradescope_zip, student_kit
 from autograder.commands.audit import conclusion, print_findings
-from autograder.files import write_atomically
+from autograder.common.files import write_atomically
 from autograder.report.model import total
-from autograder.zips import gradescope_zip, student_kit
 
 
 def run(options: argparse.Namespace) -> int:

@@ -1,10 +1,16 @@
 """`autograder grade`"""
 
 import argparse
+from typing import TYPE_CHECKING
 
-from autograder.command import outputs_for
-from autograder.errors import GraderFault, UsageError
-from autograder.sandbox.launch import launching
+from autograder.authoring.assignment import answer_folders, find_assignment
+from autograder.common.errors import GraderFault, UsageError
+from autograder.deploy.command_line import outputs_for
+from autograder.deploy.startup import run_grader
+
+if TYPE_CHECKING:
+    from autograder.grader import Grader
+    from autograder.grading.key import Key
 
 
 def run(options: argparse.Namespace) -> int:
@@ -19,21 +25,24 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _grade(options: argparse.Namespace) -> int:
-    with launching() as launcher:
-        # These imports overlap those of the launcher's process, which are far heavier.
-        from autograder.assignment import answer_folders, find_assignment
+    assignment = find_assignment(options.assignment)
+    private = answer_folders(assignment.root)
 
-        assignment = find_assignment(options.assignment)
-        private = answer_folders(assignment.root)
-        launcher.prepare(assignment.settings, private)
+    # These two import what they need late, while the workers' far heavier libraries load.
+    def get_key() -> "Key":
+        from autograder.authoring.key_cache import key_for
 
+        return key_for(assignment)
+
+    def job(grader: "Grader") -> int:
+        from autograder.deploy.session import Session
         from autograder.intake.read import read_path
-        from autograder.recording.cache import key_for
-        from autograder.session import Session
 
         session = Session(
             options.path,
             lambda: read_path(options.path, assignment.settings, private),
             outputs_for(options),
         )
-        return session.run(key_for(assignment), launcher, options.watch)
+        return session.run(grader, options.watch)
+
+    return run_grader(assignment.settings, get_key, job, private)

@@ -7,22 +7,22 @@ from pathlib import Path
 import joblib
 import msgspec
 
-from autograder.assignment import BUNDLED, ENGINE, answer_folders, find_assignment
+from autograder.authoring.assignment import BUNDLED, ENGINE, answer_folders, find_assignment
+from autograder.authoring.key_cache import digest_of, key_for
 from autograder.classroom import sheets
 from autograder.classroom.folder import FEEDBACK, LEDGER, output_folder
+from autograder.classroom.grading_process import Orders
 from autograder.classroom.layouts import read_roster
-from autograder.classroom.marker import Orders
-from autograder.classroom.outcome import Row
 from autograder.classroom.overview import overview
 from autograder.classroom.pool import Pool
 from autograder.classroom.run import grade_everyone
-from autograder.errors import UsageError
+from autograder.classroom.student_result import Row
+from autograder.common.errors import UsageError
+from autograder.common.settings import Rules
+from autograder.common.text import counted, listing, printable
+from autograder.common.versions import differing, gradescope_versions, installed_versions
 from autograder.grading.key import KEY_FILE, Key, read_key
-from autograder.recording.cache import digest_of, key_for
 from autograder.report.terminal import new_console
-from autograder.settings import Rules
-from autograder.text import counted, listing, printable
-from autograder.versions import differing, gradescope_versions, installed_versions
 
 GRADES, CANVAS, REPORT = "grades.csv", "canvas.csv", "report.html"
 MAX_PROBLEMS_PRINTED = 20

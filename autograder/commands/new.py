@@ -3,9 +3,9 @@
 import argparse
 import shutil
 
-from autograder.assignment import ENGINE
-from autograder.errors import UsageError
-from autograder.text import printable
+from autograder.authoring.assignment import ENGINE
+from autograder.common.errors import UsageError
+from autograder.common.text import printable
 
 
 def run(options: argparse.Namespace) -> int:

@@ -8,18 +8,22 @@ import sys
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
-from autograder.command import add_output_options, exit_status, outputs_for
-from autograder.errors import UploadError, UsageError
+from autograder.common.errors import UploadError, UsageError
+from autograder.common.settings import Settings
+from autograder.common.text import listing
+from autograder.common.versions import differing
+from autograder.deploy.command_line import add_output_options, exit_status, outputs_for
+from autograder.deploy.startup import run_grader
 from autograder.grading.key import KEY_FILE, read_key
 from autograder.intake.upload import Upload
 from autograder.report.model import Report
-from autograder.sandbox.launch import launching
-from autograder.settings import Settings
-from autograder.text import listing
-from autograder.versions import differing
+
+if TYPE_CHECKING:
+    from autograder.grader import Grader
 
 ABOUT_FILE = "kit.json"
 
@@ -47,17 +51,19 @@ def _check(kit: Path, options: argparse.Namespace) -> int:
         raise UsageError(f"There is no file or folder at {options.file}.")
     key = read_key((kit / "autograder" / KEY_FILE).read_bytes())
     about = msgspec.json.decode((kit / "autograder" / ABOUT_FILE).read_bytes(), type=About)
-    with launching() as launcher:
-        launcher.prepare(key.settings)
+
+    def job(grader: "Grader") -> int:
         # Imported while the launcher's process imports the far heavier libraries.
+        from autograder.deploy.session import Session
         from autograder.intake.read import read_path
-        from autograder.session import Session
 
         read = partial(_find_work, kit, key.settings, about)
         if options.file:
             read = partial(read_path, options.file, key.settings)
         session = Session(options.file or kit, read, outputs_for(options), partial(_notes, about))
-        return session.run(key, launcher, options.watch)
+        return session.run(grader, options.watch)
+
+    return run_grader(key.settings, lambda: key, job)
 
 
 def _find_work(kit: Path, settings: Settings, about: About) -> Upload:

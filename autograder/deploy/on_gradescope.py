@@ -7,14 +7,18 @@ import sys
 import time
 import traceback
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
-from autograder.errors import GraderFault
-from autograder.files import write_atomically
+from autograder.common import system
+from autograder.common.errors import GraderFault
+from autograder.common.files import write_atomically
+from autograder.deploy.startup import run_grader
 from autograder.grading.key import KEY_FILE, Key, read_key
 from autograder.report.model import Report
-from autograder.sandbox import system
 from autograder.sandbox.launch import launching
+
+if TYPE_CHECKING:
+    from autograder.grader import Grader
 
 # Gradescope replaces the result with a zero at its own limit, so grading gets only a share.
 DEFAULT_TIMEOUT_SECONDS = 600
@@ -24,18 +28,15 @@ BACKSTOP_SHARE = 0.9
 
 def grade(root: Path, key: Key, submission: Path, any_reading: bool = False) -> Report:
     private = [root / name for name in ("source", "results", "submission_metadata.json")]
-    with launching() as launcher:
-        launcher.prepare(key.settings, private)
+
+    def job(grader: "Grader") -> Report:
         # Imported while the launcher's process imports the far heavier libraries.
         import autograder.report.gradescope  # noqa: F401
-        from autograder.grading.grader import with_grader
         from autograder.intake.read import read_path
 
-        return with_grader(
-            key,
-            launcher,
-            lambda grader: grader.grade(lambda: read_path(submission, key.settings), any_reading),
-        )
+        return grader.grade(lambda: read_path(submission, key.settings), any_reading)
+
+    return run_grader(key.settings, lambda: key, job, private)
 
 
 def run(root: Path) -> None:
@@ -50,8 +51,8 @@ def run(root: Path) -> None:
         report = _fault(key, error)
     signal.alarm(0)
 
+    from autograder.deploy.rules import apply_rules, read_timing
     from autograder.report.gradescope import results_json
-    from autograder.rules import apply_rules, read_timing
 
     if key:
         apply_rules(report, key.settings.rules, read_timing(root / "submission_metadata.json"))
@@ -91,7 +92,7 @@ def _keep_ahead_of_gradescope(key: Key) -> None:
 
 
 def _fault(key: Key | None, error: BaseException) -> Report:
-    from autograder.grading.results import ungraded
+    from autograder.feedback.results import ungraded
 
     cause = str(error) if isinstance(error, GraderFault) else f"{type(error).__name__}: {error}"
     if isinstance(error, KeyboardInterrupt):

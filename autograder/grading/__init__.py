@@ -1,1 +1,1 @@
-"""The trusted side: replaying an answer key against a submission to make a Report."""
+"""Replaying an answer key against a submission, into scores. The wording is in feedback/."""

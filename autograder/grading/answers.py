@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.errors import GraderFault
+from autograder.common.errors import GraderFault
 from autograder.grading.compare import Mismatch, assert_same
 from autograder.grading.key import Question
 from autograder.values import codec

@@ -4,7 +4,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from autograder.text import clip, counted, listing
+from autograder.common.text import clip, counted, listing
 from autograder.values.arrays import Array, numeric
 from autograder.values.describe import kind_of, shown
 from autograder.values.stand_ins import Fitted

@@ -6,9 +6,9 @@ from typing import Literal
 import msgspec
 from msgspec import Struct, field
 
-from autograder.errors import GraderFault
+from autograder.common.errors import GraderFault
+from autograder.common.settings import Settings
 from autograder.report.model import Visibility
-from autograder.settings import Settings
 
 FORMAT = 1
 KEY_FILE = "answers.key"

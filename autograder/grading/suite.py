@@ -14,8 +14,8 @@ import numpy as np
 import pytest
 from _pytest.runner import runtestprotocol
 
-from autograder.errors import GraderFault
-from autograder.grading.scene import Solution
+from autograder.common.errors import GraderFault
+from autograder.grading.calls import Solution
 
 T = TypeVar("T")
 Body = Callable[[Callable[..., object]], None]

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
-from autograder.errors import UploadError, UsageError
+from autograder.common.errors import UploadError, UsageError
+from autograder.common.settings import Settings
+from autograder.common.text import clip, decode, listing
 from autograder.intake import walk
 from autograder.intake.notebook import looks_like_notebook, notebook_source
 from autograder.intake.upload import Source, Upload
 from autograder.intake.walk import File
-from autograder.settings import Settings
-from autograder.text import clip, decode, listing
 
 MAX_SOURCE_BYTES = 2**20
 MAX_NOTEBOOK_BYTES = 30 * 2**20

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from autograder.errors import UploadError
-from autograder.text import decode
+from autograder.common.errors import UploadError
+from autograder.common.text import decode
 
 MAX_FILES = 5_000
 MAX_BYTES = 100 * 2**20

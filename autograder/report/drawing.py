@@ -6,8 +6,8 @@ from typing import Any
 
 from PIL import Image, ImageDraw, ImageFont
 
+from autograder.common.text import listing
 from autograder.report.model import Curve, Figure, Images, Points
-from autograder.text import listing
 
 INK, GREY, BLUE, ORANGE = "#222222", "#999999", "#0b63b6", "#c8500a"
 _ROW_COLOURS = ("#0b63b6", "#2a9d8f", "#8ab17d", "#e9b44c", "#c8500a")
@@ -97,7 +97,7 @@ def _curve(figure: Curve) -> tuple[Image.Image, str]:
     pen.text((left, 4), figure.label, INK)
     return canvas, (
         f"{figure.label}, with a line at {figure.threshold:.4g}. The expected answer, "
-        f"{figure.expected}, and the returned one, {figure.returned:g}, are marked."
+        f"{figure.expected}, and the returned one, {figure.returned:g}, are as_graded."
     )
 
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import msgspec
 
+from autograder.common.text import printable
 from autograder.report.html import fragment
 from autograder.report.layout import Layout, function_title
-from autograder.report.model import Report, Result
-from autograder.text import printable
+from autograder.report.model import CheckReport, Report
 
 
 def results_json(report: Report) -> bytes:
@@ -39,7 +39,7 @@ def results_json(report: Report) -> bytes:
     return msgspec.json.format(msgspec.json.encode(results), indent=1) + b"\n"
 
 
-def _test(layout: Layout, result: Result) -> dict[str, Any]:
+def _test(layout: Layout, result: CheckReport) -> dict[str, Any]:
     return {
         "number": result.number,
         "name": f"{function_title(result.function)}: {result.title}",

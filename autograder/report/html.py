@@ -4,7 +4,7 @@ import base64
 from html import escape
 
 from autograder.report.layout import Block, Code, Layout, Scores, Text, function_title, points
-from autograder.report.model import Report, Result, total
+from autograder.report.model import CheckReport, Report, total
 
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -51,7 +51,7 @@ def _points(earned: float, possible: float) -> str:
     return f'<span class="quiet">({points(earned, possible)})</span>' if possible else ""
 
 
-def _section(result: Result, details: list[Block]) -> str:
+def _section(result: CheckReport, details: list[Block]) -> str:
     status = "failed" if result.failure else "passed"
     title = f"{escape(result.number)} {escape(result.title)}"
     score = _points(result.score, result.max_score)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, get_args, get_type_hints
 
-from autograder.report.model import Failure, Figure, Report, Result, total
-from autograder.settings import FILE
-from autograder.text import clip, counted, printable
+from autograder.common.settings import FILE
+from autograder.common.text import clip, counted, printable
+from autograder.report.model import CheckReport, Failure, Figure, Report, total
 
 Tone = Literal["plain", "good", "bad", "hint", "quiet"]
 _URGENCY = get_args(get_type_hints(Failure)["kind"])
@@ -58,7 +58,7 @@ class Layout:
                     self.pending.get(result.function, 0) + result.max_score
                 )
 
-    def sections(self) -> dict[str, list[Result]]:
+    def sections(self) -> dict[str, list[CheckReport]]:
         if self.report.refusal or self.report.fault:
             return {}
         functions = dict.fromkeys(result.function for result in self.shown)
@@ -80,7 +80,7 @@ class Layout:
         blocks += [Text(note, label="Note") for note in report.notes]
         return [*blocks, Text(report.file, "quiet", "File graded")]
 
-    def details(self, result: Result) -> list[Block]:
+    def details(self, result: CheckReport) -> list[Block]:
         failure = result.failure
         if failure is None:
             return [Text(result.skipped, "quiet", "Skipped")] if result.skipped else []
@@ -149,7 +149,7 @@ class Layout:
         if not failed:
             return []
 
-        def priority(entry: tuple[Result, Failure]) -> tuple[int, bool, float]:
+        def priority(entry: tuple[CheckReport, Failure]) -> tuple[int, bool, float]:
             result, failure = entry
             lost = sum(r.max_score - r.score for r, _ in failed if r.function == result.function)
             return _URGENCY.index(failure.kind), result.hint is None, -lost
@@ -160,7 +160,7 @@ class Layout:
         return [Text(f"{where}. {failure.summary} {what}", "hint", "Fix this first")]
 
 
-def _cause(result: Result) -> str:
+def _cause(result: CheckReport) -> str:
     if result.hint:
         return result.hint.mistake
     return (result.failure and result.failure.cause) or result.id

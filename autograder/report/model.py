@@ -60,7 +60,7 @@ class Hint(Struct):
     text: str
 
 
-class Result(Struct, kw_only=True):
+class CheckReport(Struct, kw_only=True):
     id: str
     number: str
     title: str
@@ -84,7 +84,7 @@ class Adjustment(Struct):
 
 class Report(Struct, kw_only=True):
     title: str
-    results: list[Result] = field(default_factory=list)
+    results: list[CheckReport] = field(default_factory=list)
     file: str = ""
     refusal: str = ""  # Why the upload could not be graded.
     fault: str = ""  # Why the grader could not do its work.
@@ -115,14 +115,14 @@ class Report(Struct, kw_only=True):
         failures = [result.failure for result in self.results if result.failure]
         return bool(self.fault) or any(failure.kind == "fault" for failure in failures)
 
-    def by_function(self) -> dict[str, list[Result]]:
-        groups: dict[str, list[Result]] = {}
+    def by_function(self) -> dict[str, list[CheckReport]]:
+        groups: dict[str, list[CheckReport]] = {}
         for result in self.results:
             groups.setdefault(result.function, []).append(result)
         return groups
 
 
-def total(results: list[Result]) -> tuple[float, float]:
+def total(results: list[CheckReport]) -> tuple[float, float]:
     """The points earned, and the points possible."""
     earned = sum(result.score for result in results)
     return round(earned, 6), round(sum(result.max_score for result in results), 6)

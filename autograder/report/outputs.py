@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.files import write_atomically
+from autograder.common.files import write_atomically
 from autograder.report import gradescope, html
 from autograder.report.model import Report
 from autograder.report.terminal import new_console, print_report

@@ -8,7 +8,7 @@ from rich.padding import Padding
 from rich.text import Text as Styled
 
 from autograder.report.layout import Block, Code, Layout, Scores, Text, function_title, points
-from autograder.report.model import Images, Report, Result, total
+from autograder.report.model import CheckReport, Images, Report, total
 
 STYLES = {"plain": "", "good": "green", "bad": "red", "hint": "yellow", "quiet": "dim"}
 _INDENT = 6
@@ -40,14 +40,14 @@ def print_report(console: Console, report: Report, show_hidden: bool = False) ->
                     console.print()
 
 
-def details_text(report: Report, result: Result) -> str:
+def details_text(report: Report, result: CheckReport) -> str:
     console = new_console(text := io.StringIO())
     for block in Layout(report, show_hidden=True).details(result):
         print_block(console, block, 0)
     return text.getvalue()
 
 
-def _heading(result: Result) -> Styled:
+def _heading(result: CheckReport) -> Styled:
     mark = ("FAIL", "bold red") if result.max_score else ("NOTE", "bold yellow")
     score = f"  ({points(result.score, result.max_score)})" if result.max_score else ""
     hidden = "" if result.visibility == "visible" else f"  [{result.visibility}]"

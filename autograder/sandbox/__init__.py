@@ -1,1 +1,1 @@
-"""Starting, confining, watching and ending the processes that run student code."""
+"""The grader's end of a worker: starting it, talking to it, watching it and ending it."""

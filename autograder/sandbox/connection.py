@@ -8,12 +8,13 @@ from typing import NoReturn
 
 import msgspec
 
-from autograder.errors import GraderFault
-from autograder.sandbox import system
+from autograder.common import system
+from autograder.common.errors import GraderFault
 from autograder.sandbox.launch import START_SECONDS, Process
 from autograder.sandbox.watchdog import Budget, Reason, Watchdog
 from autograder.worker import protocol
-from autograder.worker.protocol import Place, Reply, Request
+from autograder.worker.messages import MAX_REPLY_BYTES, Place, Ready
+from autograder.worker.protocol import Reply, Request
 
 _REPLIES: msgspec.msgpack.Decoder[Reply] = msgspec.msgpack.Decoder(Reply)
 # Only a returned value is ever long, and it is opaque bytes that cost no more to decode.
@@ -36,7 +37,7 @@ class Connection:
             process.channel.settimeout(START_SECONDS)
             with process.channel.makefile("rb") as reader:
                 message = reader.read(int.from_bytes(reader.read(4), "big"))
-            ready = msgspec.msgpack.decode(message, type=protocol.Ready)
+            ready = msgspec.msgpack.decode(message, type=Ready)
             if ready.fault:
                 raise OSError(ready.fault)
         except (OSError, msgspec.DecodeError) as error:
@@ -53,7 +54,7 @@ class Connection:
         header = bytearray(4)
         self._transfer(self.process.channel.recv_into, header, budgets)
         size = int.from_bytes(header, "big")
-        if size > protocol.MAX_REPLY_BYTES:
+        if size > MAX_REPLY_BYTES:
             self.stop("garbled")
         body = bytearray(size)
         self._transfer(self.process.channel.recv_into, body, budgets)

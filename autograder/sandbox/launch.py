@@ -13,16 +13,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
-from autograder.errors import GraderFault
-from autograder.files import cache_folder
-from autograder.sandbox import system
-from autograder.sandbox.plan import Plan
+from autograder.common import system
+from autograder.common.errors import GraderFault
+from autograder.common.files import cache_folder
+from autograder.worker.plan import Plan
 
 if TYPE_CHECKING:
-    from autograder.settings import Settings
+    from autograder.common.settings import Settings
 
 START_SECONDS = 90
-_BOOT = Path(__file__).resolve().with_name("boot.py")
+_BOOT = Path(__file__).resolve().parents[1] / "worker" / "boot.py"
 _ENGINE_PARENT = _BOOT.parents[2]
 
 

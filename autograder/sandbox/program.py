@@ -1,46 +1,29 @@
 """One submission, kept callable through however many workers it wears out."""
 
-import time
-from dataclasses import dataclass
-
-from autograder.errors import UploadError
+from autograder.common.settings import Settings
 from autograder.intake.upload import Upload
 from autograder.sandbox.connection import Connection, Stopped
 from autograder.sandbox.launch import Launcher
+from autograder.sandbox.loading import Loading
 from autograder.sandbox.watchdog import Budget
-from autograder.settings import Settings
-from autograder.text import listing
 from autograder.worker import protocol
-from autograder.worker.protocol import Answer, Error, Place, Scope, Step
+from autograder.worker.protocol import Answer
 
-MAX_LOAD_ATTEMPTS = 16
-MAX_STUMBLES = 20
-HARMLESS_SECONDS = 0.1
 # Slow to import and often unused, so they are preloaded only for a submission that wants them.
 _ON_DEMAND = {"pandas": "pandas", "matplotlib": "matplotlib.pyplot"}
-
-
-@dataclass
-class Stumble:
-    """A top-level statement that did not finish."""
-
-    place: Place
-    cause: Error | Stopped
 
 
 class Program:
     def __init__(self, launcher: Launcher, upload: Upload, settings: Settings) -> None:
         self.launcher, self.upload, self.settings = launcher, upload, settings
-        self.stumbles: dict[Step, Stumble] = {}
+        self._loading = Loading(upload, settings, self._running_worker)
+        self.stumbles = self._loading.stumbles
         self.layers: list[str] = []
         self.workers_started = 0
         self._worker: Connection | None = None
         self._served: set[str] = set()
         self._has_seen_secrets = False
         self._serial = 0
-        self._scope: Scope = "everything"
-        self._skip: set[Step] = set()
-        self._harmless: set[Step] = set()
         self._unloadable: Stopped | None = None
 
     @property
@@ -49,25 +32,9 @@ class Program:
 
     def open(self, deadline: float) -> None:
         """Choose the file to grade and run its top level."""
-        worker = self._start()
-        budget = Budget(self.settings.limits.load_seconds, deadline)
+        self.outline = self._loading.survey(deadline)
         try:
-            request = protocol.Survey(self.upload, self.settings.module, self.settings.names())
-            worker.send(request, budget)
-            outline = worker.receive(budget)
-        except Stopped as stopped:
-            files = listing(self.upload.candidates[:5])
-            raise UploadError(f"{files}: too large or too complex for Python to read.") from stopped
-        assert isinstance(outline, protocol.Surveyed)
-        self.outline = outline
-        if outline.is_tie:
-            raise UploadError(
-                f"{listing([outline.main, *outline.rivals])} define the same number of the "
-                "functions, in different ways, so it is not clear which to grade. "
-                "Hand in only one of them."
-            )
-        try:
-            self._load(deadline)
+            self._loading.load(deadline)
         except Stopped as stopped:
             self._unloadable = stopped
 
@@ -86,7 +53,7 @@ class Program:
         if self._must_replace_worker(function, is_secret):
             self.close()
         worker = self._worker if self._worker and self._worker.is_open else None
-        worker = worker or self._load(budget.deadline)
+        worker = worker or self._loading.load(budget.deadline)
         is_shared = bool(self._served - {function})
         self._served.add(function)
         self._has_seen_secrets = is_secret
@@ -124,6 +91,9 @@ class Program:
             raise Stopped(reason, list(reply.error.frames))
         return reply
 
+    def _running_worker(self) -> Connection:
+        return self._worker if self._worker and self._worker.is_open else self._start()
+
     def _start(self) -> Connection:
         imported = set().union(*(file.imported_names() for file in self.upload.sources.values()))
         process = self.launcher.start([_ON_DEMAND[name] for name in imported & _ON_DEMAND.keys()])
@@ -132,75 +102,3 @@ class Program:
         self.workers_started += 1
         self._served.clear()
         return self._worker
-
-    def _load(self, deadline: float) -> Connection:
-        """Each attempt leaves out what stopped the last, and whatever slow code is not needed."""
-        spent = 0.0
-        for attempt in range(1, MAX_LOAD_ATTEMPTS + 1):
-            worker = self._worker if self._worker and self._worker.is_open else self._start()
-            budget = Budget(self.settings.limits.load_seconds, deadline)
-            scope = self._scope
-            self._scope = "needed" if scope == "everything" else scope
-            try:
-                self._run_top_level(worker, scope, budget)
-            except Stopped:
-                spent += budget.spent
-                if attempt == MAX_LOAD_ATTEMPTS or time.monotonic() > deadline:
-                    raise
-                if spent > 2.5 * budget.seconds or attempt >= MAX_LOAD_ATTEMPTS - 4:
-                    self._scope = "definitions"
-                continue
-            if scope != "everything" or not worker.watchdog.left_something_running():
-                break
-            self._harmless.clear()  # One of them started a thread or a process.
-            self.close()
-        return worker
-
-    def _run_top_level(self, worker: Connection, scope: Scope, budget: Budget) -> None:
-        settings, main = self.settings, self.outline.main
-        worker.send(
-            protocol.Load(
-                self.upload,
-                main,
-                settings.names(),
-                settings.libraries,
-                scope,
-                self._skip,
-                self._harmless,
-            ),
-            budget,
-        )
-        running: protocol.Starting | None = None
-        began, spent_before = time.monotonic(), 0.0
-        try:
-            while True:
-                reply = worker.receive(budget)
-                if isinstance(reply, protocol.Stumbled):
-                    if reason := reply.error.exhausts:
-                        self.close()
-                        raise Stopped(reason, list(reply.error.frames))
-                    self._note(running, reply.error)
-                    continue
-                if running and time.monotonic() - began < HARMLESS_SECONDS:
-                    self._harmless.add(running.step)
-                if isinstance(reply, protocol.Loaded):
-                    return
-                if not (isinstance(reply, protocol.Starting) and self._exists(reply.step)):
-                    worker.stop("garbled")
-                running, began, spent_before = reply, time.monotonic(), budget.spent
-        except Stopped as stopped:
-            self._note(running, stopped)
-            # When many statements use up the time between them, the last is not to blame.
-            is_to_blame = stopped.reason != "time" or spent_before < budget.seconds / 2
-            if running and is_to_blame:
-                self._skip.add(running.step)
-            raise
-
-    def _exists(self, step: Step) -> bool:
-        file, position = step
-        return file in self.upload.sources and 0 <= position < len(self.upload.sources[file].text)
-
-    def _note(self, running: protocol.Starting | None, cause: Error | Stopped) -> None:
-        if running and (len(self.stumbles) < MAX_STUMBLES or isinstance(cause, Stopped)):
-            place = Place(running.step[0], running.line)
-            self.stumbles.setdefault(running.step, Stumble(place, cause))

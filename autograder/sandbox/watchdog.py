@@ -9,7 +9,7 @@ from typing import Literal
 
 import psutil
 
-from autograder.sandbox import system
+from autograder.common import system
 
 POLL_SECONDS = 0.05
 MAX_THREADS = 64

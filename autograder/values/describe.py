@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.text import clip, counted
+from autograder.common.text import clip, counted
 from autograder.values.stand_ins import Fitted, Unsupported
 from autograder.values.tables import is_table
 

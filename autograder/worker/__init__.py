@@ -1,1 +1,1 @@
-"""The code that runs on the untrusted side, in the same process as the student's."""
+"""All that runs in the same process as student code, or that becomes such a process."""

@@ -11,10 +11,11 @@ from pathlib import Path, PurePosixPath
 from types import ModuleType
 from typing import Any
 
-from autograder.names import DEFINITIONS, IMPORTS, needed
-from autograder.text import clip
+from autograder.common.statements import DEFINITIONS, IMPORTS, needed
+from autograder.common.text import clip
+from autograder.worker.load_messages import Load, Starting, Stumbled
+from autograder.worker.messages import MAX_FRAMES, Error, Message, Place
 from autograder.worker.parse import compiled, parse
-from autograder.worker.protocol import MAX_FRAMES, Error, Load, Message, Place, Starting, Stumbled
 from autograder.worker.survey import spellings
 
 

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from functools import cache
 from types import CodeType
 
-from autograder.names import one_import_each
-from autograder.text import clip
-from autograder.worker.protocol import Broken, Place
+from autograder.common.statements import one_import_each
+from autograder.common.text import clip
+from autograder.worker.load_messages import Broken
+from autograder.worker.messages import Place
 
 MAX_BROKEN = 50
 MAX_JOINED_BLOCKS = 200

@@ -16,11 +16,13 @@ from typing import Any, NoReturn
 import numpy as np
 from msgspec import msgpack
 
-from autograder.sandbox import system
+from autograder.common import system
 from autograder.values import codec
 from autograder.worker import protocol
 from autograder.worker.load import Loader
-from autograder.worker.protocol import MAX_PRINTED, Call, Load, Message, Survey
+from autograder.worker.load_messages import Load, Loaded, Survey
+from autograder.worker.messages import MAX_PRINTED, Message, Ready
+from autograder.worker.protocol import Call
 from autograder.worker.survey import survey
 
 _REQUESTS: msgpack.Decoder[protocol.Request] = msgpack.Decoder(protocol.Request)
@@ -63,10 +65,10 @@ def serve(confine: Callable[[], list[str]]) -> NoReturn:
             try:
                 layers = confine()
             except Exception as error:
-                send(protocol.Ready(os.getpid(), [], f"{type(error).__name__}: {error}"))
+                send(Ready(os.getpid(), [], f"{type(error).__name__}: {error}"))
                 raise
             _prepare_interpreter(crashes)
-            send(protocol.Ready(os.getpid(), layers))
+            send(Ready(os.getpid(), layers))
             _answer(reader, send)
         finally:
             _exit(0)  # Not even the student's threads or exit handlers may outlast this.
@@ -96,7 +98,7 @@ def _answer(reader: io.BufferedReader, send: Callable[[Message], None]) -> None:
             loader = Loader(request, send)
             loader.load()
             loader.stop_reporting()
-            send(protocol.Loaded())
+            send(Loaded())
         else:
             send(_call(loader, request, printed))
 

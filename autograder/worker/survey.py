@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import PurePosixPath
 
+from autograder.common.statements import DEFINITIONS, bound_and_read, needed
 from autograder.intake.upload import Upload
-from autograder.names import DEFINITIONS, bound_and_read, needed
+from autograder.worker.load_messages import Survey, Surveyed
+from autograder.worker.messages import Place
 from autograder.worker.parse import parse
-from autograder.worker.protocol import Place, Survey, Surveyed
 
 MAX_LISTED = 500
 

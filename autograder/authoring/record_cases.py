@@ -1,0 +1,175 @@
+"""Drawing each check's cases, and proving on the reference that the check works."""
+
+import math
+import traceback
+import zlib
+from collections.abc import Callable
+from typing import Any
+
+import hypothesis
+import pytest
+from hypothesis.errors import UnsatisfiedAssumption
+from hypothesis.strategies import DataObject
+
+from autograder.authoring.record_calls import RecordingAnswers, RecordingContext, no_result
+from autograder.common.errors import GraderFault
+from autograder.common.text import listing
+from autograder.feedback import wording
+from autograder.grading.answers import Unreplayable
+from autograder.grading.calls import CONTEXT, NoResult
+from autograder.grading.case import run_case
+from autograder.grading.key import Case, Check
+from autograder.grading.suite import Suite, marking
+from autograder.inputs import InputDecorator, Inputs
+from autograder.sandbox.connection import Stopped
+from autograder.sandbox.program import Program
+from autograder.sandbox.watchdog import Budget
+
+GENERATED_CASES = 40
+given = hypothesis.given  # The real one: the suite is collected with a stand-in.
+
+
+def noting_given(*strategies: Any, **named: Any) -> InputDecorator:
+    return InputDecorator([(strategies, named)], are_strategies=True)
+
+
+def noting_example(*values: Any, **named: Any) -> InputDecorator:
+    return InputDecorator([(values, named)])
+
+
+class _Halt(BaseException):
+    """Leaves Hypothesis at once. It would take an Exception for a failure, and shrink it."""
+
+    def __init__(self, error: BaseException | None = None) -> None:
+        self.error = error
+
+
+class CaseRecorder:
+    def __init__(
+        self, suite: Suite, check: Check, reference: Program, answers: RecordingAnswers, seed: str
+    ) -> None:
+        self.suite, self.check, self.answers, self.seed = suite, check, answers, seed
+        self.context = RecordingContext(reference, answers, Budget(math.inf, math.inf), {})
+
+    def record(self) -> None:
+        """Fill in the check's cases and the function that it grades."""
+        check, token = self.check, CONTEXT.set(self.context)
+        try:
+            self.suite.run(check.id, self._record_cases)
+        except pytest.skip.Exception as skip:
+            check.skipped, check.weight, check.cases = str(skip) or "by the instructor", 0, []
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            raise self.suite.fault(check.id, self._cause(error)) from error
+        finally:
+            CONTEXT.reset(token)
+        check.function = self._function()
+        check.tags = [tag for tag in check.tags if tag != check.function]
+        check.cases.sort(key=self._size)
+
+    def _record_cases(self, test: Callable[..., object]) -> None:
+        function = self.suite.items[self.check.id].obj
+        inputs = marking(function, "__inputs__") or Inputs(examples=[{}])
+        for example in inputs.examples:
+            self._add(example, test, is_generated=False)
+        if inputs.strategies:
+            settings = marking(function, "_hypothesis_internal_use_settings")
+            self._draw(inputs, settings.max_examples if settings else GENERATED_CASES, test)
+        if not self.check.cases:
+            raise GraderFault("it has no cases")
+        self._refuse_dependence_on_the_student(test)
+
+    def _draw(self, inputs: Inputs, count: int, test: Callable[..., object]) -> None:
+        wanted = len(self.check.cases) + count
+
+        @hypothesis.seed(zlib.crc32(f"{self.seed} {self.check.id}".encode()))
+        @hypothesis.settings(
+            max_examples=10 * count,
+            database=None,
+            deadline=None,
+            derandomize=False,
+            phases=[hypothesis.Phase.generate],
+            suppress_health_check=list(hypothesis.HealthCheck),
+        )
+        @given(hypothesis.strategies.fixed_dictionaries(inputs.strategies))
+        def collect(values: dict[str, Any]) -> None:
+            try:
+                self._add(values, test, is_generated=True)
+            except UnsatisfiedAssumption:
+                raise
+            except BaseException as error:
+                raise _Halt(error) from None
+            if len(self.check.cases) == wanted:
+                raise _Halt
+
+        try:
+            collect()
+        except _Halt as halt:
+            if halt.error:
+                raise halt.error from None
+
+    def _add(self, values: dict[str, Any], test: Callable[..., object], is_generated: bool) -> None:
+        if any(isinstance(value, DataObject) for value in values.values()):
+            raise GraderFault("st.data() cannot be replayed. Draw everything in @given.")
+        store, encode = self.answers.store, self.answers.encode
+        case = Case({name: store(encode(values[name])) for name in sorted(values)}, is_generated)
+        if any(case.values == known.values for known in self.check.cases):
+            return
+        tried = run_case(self.context, self.check, case, test)
+        if tried.error:
+            raise tried.error
+        if tried.score < self.check.weight:
+            raise GraderFault(
+                f"the reference earns {tried.score:g} of {self.check.weight:g} points"
+            )
+        self.check.cases.append(case)
+
+    def _refuse_dependence_on_the_student(self, test: Callable[..., object]) -> None:
+        self.context.skews_results = self.answers.is_sealed = True
+        error = run_case(self.context, self.check, self.check.cases[-1], test).error
+        self.context.skews_results = self.answers.is_sealed = False
+        if isinstance(error, Unreplayable):
+            raise error
+
+    def _function(self) -> str:
+        functions, check = self.context.program.settings.functions, self.check
+        if len(self.context.called) > 1:
+            called = listing(sorted(self.context.called))
+            raise self.suite.fault(
+                check.id,
+                f"it calls the student's {called}. A check grades one function, so that one bug "
+                "is charged once: take its inputs from the reference.",
+            )
+        named = [*self.context.called, *(tag for tag in check.tags if tag in functions)]
+        if check.skipped:
+            named += [*(name for name in functions if name in check.id), *functions]
+        if not named:
+            raise self.suite.fault(check.id, "it calls none of the student's functions")
+        return named[0]
+
+    def _size(self, case: Case) -> tuple[int, list[bytes]]:
+        values = [self.answers.values[position] for position in case.values.values()]
+        return sum(map(len, values)), [value for value in values if len(value) < 16]
+
+    def _cause(self, error: BaseException) -> str:
+        if isinstance(error, NoResult):
+            cause = f"the reference {no_result(error.reply)}"
+        elif isinstance(error, Stopped):
+            limits = self.context.program.settings.limits
+            cause = f"the reference {wording.what_stopped(error, limits)}"
+        elif isinstance(error, pytest.FixtureLookupError):
+            cause = f"there is no fixture or input named {error.argname}"
+        elif isinstance(error, AssertionError | pytest.fail.Exception):
+            cause = f"the reference fails it: {error}"
+        elif isinstance(error, GraderFault):
+            cause = str(error)
+        else:
+            cause = f"{type(error).__name__}: {error}"
+        folder = str(self.suite.folder)
+        frames = [
+            f for f in traceback.extract_tb(error.__traceback__) if f.filename.startswith(folder)
+        ]
+        return cause + "".join(
+            f"\n{f.filename}, line {f.lineno}:\n    {f.line}" for f in frames[-1:]
+        )

@@ -1,0 +1,114 @@
+"""The course's rules on time and attempts. Whatever is in doubt goes the student's way."""
+
+import math
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from autograder.common.metadata import at, listed_at, number
+from autograder.common.settings import EarlyBonus, LatePenalty, Rules
+from autograder.common.text import counted
+from autograder.report.model import Adjustment, Report
+
+_HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
+
+
+@dataclass
+class Timing:
+    submitted: datetime | None = None
+    due: datetime | None = None
+    due_is_certain: bool = True  # False if somebody's extension could not be read.
+    counted_scores: list[float | None] = field(default_factory=list)  # Oldest first.
+    excused: list[str] = field(default_factory=list)  # When the attempts that do not count were.
+
+
+def apply_rules(report: Report, rules: Rules, timing: Timing) -> None:
+    report.excused = list(timing.excused)
+    if timing.submitted and (report.has_fault or report.refusal):
+        report.excused.append(timing.submitted.isoformat())
+    if rules.max_attempts and len(timing.counted_scores) >= rules.max_attempts:
+        kept = timing.counted_scores[rules.max_attempts - 1]
+        if kept is not None:
+            reason = (
+                f"Only {counted(rules.max_attempts, 'attempt')} can count, and this is number "
+                f"{len(timing.counted_scores) + 1}. You keep the last score that counted."
+            )
+            report.adjustments.append(Adjustment(reason, round(kept - report.earned, 6)))
+            return
+    if report.fault or report.refusal:
+        return
+    if rules.max_attempts and timing.submitted and len(timing.counted_scores) < rules.max_attempts:
+        report.notes.append(
+            f"This is attempt {len(timing.counted_scores) + 1} of {rules.max_attempts}."
+        )
+    if timing.submitted and timing.due:
+        early = timing.due - timing.submitted
+        if rules.early_bonus and early >= _HOUR:
+            report.adjustments.append(_bonus(rules.early_bonus, early, report.earned))
+        if rules.late_penalty and timing.due_is_certain:
+            report.adjustments += _penalty(rules.late_penalty, -early, report.earned)
+
+
+def _bonus(rule: EarlyBonus, early: timedelta, earned: float) -> Adjustment:
+    hours = early // _HOUR
+    points = round(min(rule.points_per_day * hours / 24, rule.max_points), 2)
+    reason = f"Early bonus, for work that earns points: handed in {counted(hours, 'hour')} early."
+    return Adjustment(reason, points if earned else 0)
+
+
+def _penalty(rule: LatePenalty, late: timedelta, earned: float) -> list[Adjustment]:
+    days = math.ceil((late - timedelta(minutes=rule.grace_minutes)) / _DAY)
+    percent = min(rule.percent_per_day * days, rule.max_percent)
+    if percent <= 0:
+        return []
+    reason = f"Late penalty: {percent:g}% off for {counted(days, 'day')} late, or part of one."
+    return [Adjustment(reason, 0 - round(earned * percent / 100, 2))]
+
+
+def read_timing(metadata: Path) -> Timing:
+    """From Gradescope's submission_metadata.json. Each part is used only if it makes sense."""
+    try:
+        document = msgspec.json.decode(metadata.read_bytes())
+    except (OSError, msgspec.DecodeError, ValueError, RecursionError):
+        return Timing()
+    timing = Timing(_time(at(document, "created_at")))
+    general = at(document, "assignment", "due_date")
+    # Extensions appear only here. A group has the latest of its members' dates.
+    users = listed_at(document, "users")
+    dates = [_time(at(user, "assignment", "due_date") or general) for user in users or [None]]
+    timing.due = max(filter(None, dates), default=None)
+    timing.due_is_certain = all(dates) and isinstance(at(document, "users"), list)
+    if timing.submitted:
+        _count_attempts(timing, timing.submitted, listed_at(document, "previous_submissions"))
+    return timing
+
+
+def _count_attempts(timing: Timing, submitted: datetime, previous: list[Any]) -> None:
+    attempts, excused = {}, set()
+    for attempt in previous:
+        time = _time(at(attempt, "submission_time"))
+        # Only the latest attempt is sure to come with results, so each carries the list on.
+        carried = at(attempt, "results", "extra_data")
+        excused |= set(filter(None, map(_time, listed_at(carried, "excused"))))
+        if time and at(carried, "grader_fault"):
+            excused.add(time)
+        if time and time < submitted and not at(attempt, "autograder_error"):
+            attempts[time] = number(at(attempt, "score"))
+    timing.excused = [time.isoformat() for time in sorted(excused)]
+    timing.counted_scores = [
+        attempts[time]
+        for time in sorted(attempts)
+        # The two records of one moment may differ in their fractions of a second.
+        if not any(abs(time - other) < timedelta(seconds=1) for other in excused)
+    ]
+
+
+def _time(value: Any) -> datetime | None:
+    try:
+        time = msgspec.convert(value, datetime)
+    except msgspec.ValidationError:
+        return None
+    return time if time.tzinfo and 1970 < time.year < 9000 else None

@@ -1,0 +1,1 @@
+"""Saying why points were lost. Nothing here can change a score."""

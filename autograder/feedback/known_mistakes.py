@@ -1,0 +1,88 @@
+"""Recognising a known mistake by how a function behaves on every case."""
+
+import zlib
+
+from autograder.grading.key import Key, Mistake, Symptom, Trace
+from autograder.grading.reading import ReadingResult
+
+_TOLERANCE = 1e-6
+
+
+class BestReading:
+    """The reading that counts, and the known mistake that explains it, if exactly one does.
+
+    What students see of it rests on the open checks alone.
+    """
+
+    def __init__(self, key: Key, function: str, readings: list[ReadingResult]) -> None:
+        self.mistakes = [mistake for mistake in key.mistakes if mistake.function == function]
+        self.found: dict[bool, Mistake] = {}
+        ranked = sorted(readings, key=lambda reading: -reading.score())
+        self.best = ranked[0]
+        for reading in ranked if not self.best.is_perfect else []:
+            if found := self._examine(reading):
+                self.found = found
+                self.best = reading if reading.score() == self.best.score() else self.best
+                break
+        open_failures = [run for run in self.best.runs if run.failure and not run.check.is_secret]
+        scores = {reading.score(with_secrets=False) for reading in readings}
+        self.reading_is_clear = not open_failures or len(scores) > 1 or self.best is not readings[0]
+
+    def mistake_in(self, is_secret: bool) -> Mistake | None:
+        return self.found.get(is_secret)
+
+    def _examine(self, reading: ReadingResult) -> dict[bool, Mistake]:
+        reading.complete(lambda: bool(suspects(reading.trace(with_secrets=False), self.mistakes)))
+        found = {}
+        for with_secrets in (False, True):
+            trace = reading.trace(with_secrets)
+            if reading.is_complete(with_secrets) and identifies_a_cause(trace):
+                match suspects(trace, self.mistakes):
+                    case [mistake]:
+                        found[with_secrets] = mistake
+        return found
+
+    def behaviour(self) -> str:
+        """The same for submissions that first fail each check on the same case in the same way."""
+        firsts = []
+        for run in self.best.runs:
+            for case, symptom in enumerate(run.symptoms):
+                if symptom.kind != "passed":
+                    sketch = [f"{number:.4g}" for number in symptom.sketch]
+                    firsts.append((run.check.id, case, symptom.kind, symptom.form, sketch))
+                    break
+        return f"{zlib.crc32(repr(firsts).encode()):08x}"
+
+
+def identifies_a_cause(trace: Trace) -> bool:
+    """Nothing but None and exceptions could have any cause, unless other cases pass."""
+    kinds = {symptom.kind for symptoms in trace.values() for symptom in symptoms}
+    if "stopped" in kinds or kinds <= {"passed"}:
+        return False
+    return not kinds <= {"none", "raised"}
+
+
+def suspects(trace: Trace, mistakes: list[Mistake]) -> list[Mistake]:
+    """The mistakes that agree with all the cases tried so far."""
+    return [
+        mistake
+        for mistake in mistakes
+        if any(_agrees(trace, variant) for variant in mistake.variants)
+    ]
+
+
+def _agrees(trace: Trace, variant: Trace) -> bool:
+    return all(
+        _alike(seen, known)
+        for check, symptoms in trace.items()
+        for seen, known in zip(symptoms, variant[check], strict=False)
+    )
+
+
+def _alike(seen: Symptom, known: Symptom) -> bool:
+    if seen == known:
+        return True
+    if (seen.kind, seen.form, len(seen.sketch)) != (known.kind, known.form, len(known.sketch)):
+        return False
+    slack = _TOLERANCE * (known.sketch[0] + 1e-3)
+    return all(abs(a - b) <= slack for a, b in zip(seen.sketch, known.sketch, strict=True))

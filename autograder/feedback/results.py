@@ -1,0 +1,47 @@
+"""Filling in a Report, which lists every check of the key whatever happened."""
+
+from autograder.common.versions import installed_versions
+from autograder.feedback.file_checks import file_results
+from autograder.grading.key import Key, Mistake
+from autograder.grading.reading import CheckResult
+from autograder.report.model import CheckReport, Failure, Hint, Report
+
+
+def result_of(run: CheckResult, mistake: Mistake | None = None) -> CheckReport:
+    check, failure = run.check, run.failure
+    if failure and check.hide_errors and failure.kind != "fault":
+        failure, mistake = Failure("wrong", check.hide_errors, is_withheld=True), None
+    has_entry = check.leaderboard and run.leaderboard is not None
+    return CheckReport(
+        id=check.id,
+        number=check.number,
+        title=check.title,
+        function=check.function,
+        score=run.score,
+        max_score=check.weight,
+        visibility=check.visibility,
+        tags=check.tags,
+        failure=failure,
+        hint=Hint(mistake.name, mistake.hint) if failure and mistake else None,
+        skipped=check.skipped,
+        leaderboard=(*check.leaderboard, run.leaderboard) if has_entry else None,  # type: ignore[misc, arg-type]
+    )
+
+
+def new_report(key: Key, results: list[CheckReport], file_failures: list[Failure | None]) -> Report:
+    return Report(
+        title=key.settings.title,
+        results=results + file_results(key.settings, file_failures),
+        left_out=key.left_out,
+        key=key.fingerprint,
+        versions=installed_versions(),
+    )
+
+
+def ungraded(key: Key, reason: str, is_fault: bool = False) -> Report:
+    """Nothing could be run, through the upload's fault or the grader's."""
+    failure = Failure("fault" if is_fault else "missing", "Not run.")
+    results = [result_of(CheckResult(check, 0, failure=failure)) for check in key.checks]
+    report = new_report(key, results, [failure] * 3)
+    report.refusal, report.fault = ("", reason) if is_fault else (reason, "")
+    return report

@@ -1,0 +1,78 @@
+"""What went wrong in a student's code, in plain words."""
+
+import re
+
+from autograder.common.settings import Limits
+from autograder.common.text import clip
+from autograder.intake.upload import Upload
+from autograder.sandbox.connection import Stopped
+from autograder.worker.messages import MAX_FRAMES, Error, Place
+
+_MEANINGS = {
+    "NameError": "A name was used that has no value here. Check its spelling and its import.",
+    "UnboundLocalError": "A variable was used before it was given a value.",
+    "IndexError": "A position was asked for that the list or array does not have.",
+    "KeyError": "A key or column was asked for that is not there.",
+    "AttributeError": "The object has nothing by that name. Check the spelling and its type.",
+    "TypeError": "A value was of the wrong type, or a call had the wrong arguments.",
+    "ValueError": "A value was of the right type but did not fit, often because of its shape.",
+    "ZeroDivisionError": "Something was divided by zero.",
+    "RecursionError": "A function kept calling itself and never stopped.",
+    "ModuleNotFoundError": "That module is not installed here, and is not in your upload.",
+    "FileNotFoundError": "Only the files that you hand in are there during grading.",
+    "PermissionError": "Graded code cannot use the network, other programs or outside files.",
+    "EOFError": "Nobody is there to answer input() during grading.",
+    "SystemExit": "The code tried to end the whole program.",
+}
+
+
+def meaning_of(error: Error) -> str:
+    if error.builtin == "TypeError" and error.message.endswith("object is not callable"):
+        return (
+            "Something that is no function was called. Look for ( ) where [ ] was meant, or for a "
+            "variable, anywhere in the file, that has a function's name."
+        )
+    return _MEANINGS.get(error.builtin, "")
+
+
+def headline(error: Error) -> str:
+    message = steady(error.message)
+    return f"{error.kind}: {message}" if message else error.kind
+
+
+def what_stopped(stopped: Stopped, limits: Limits) -> str:
+    """Completes the sentence 'Your function ...'."""
+    return {
+        "time": "ran out of time and was stopped. Look for a loop that never ends, or a wait",
+        "memory": f"asked for more than {limits.memory_mb} MB of memory and was stopped",
+        "threads": "started too many threads or processes and was stopped",
+        "disk": "wrote too much to disk and was stopped",
+        "crash": f"crashed Python ({stopped.detail})",
+        "exit": "ended Python, or closed the connection that its result is sent over",
+        "garbled": "wrote over the connection that its result is sent over",
+    }[stopped.reason]
+
+
+def own_places(upload: Upload, places: list[Place] | tuple[Place, ...]) -> list[Place]:
+    known = [place for place in places if place.file in upload.sources]
+    return list(dict.fromkeys(known))[-MAX_FRAMES:]
+
+
+def where(upload: Upload, place: Place) -> str:
+    return clip(upload.place(place.file, place.line), 200)
+
+
+def line_at(upload: Upload, place: Place) -> str:
+    return upload.sources[place.file].line(place.line)
+
+
+def quoted_lines(upload: Upload, places: list[Place]) -> str:
+    return "\n".join(
+        f"{where(upload, place)}:\n    {clip(line_at(upload, place), 120)}" for place in places
+    )
+
+
+def steady(text: str) -> str:
+    """Without what changes from run to run: addresses and the scratch folder's name."""
+    text = re.sub(r" at 0x[0-9a-fA-F]+", "", text)
+    return re.sub(r"autograder-\w{8}[/\\]tmp\w{8}", "scratch", text)

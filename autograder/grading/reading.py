@@ -1,0 +1,121 @@
+"""One function's checks under one reading of its handout."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Protocol
+
+from autograder.common.errors import GraderFault
+from autograder.grading.calls import CONTEXT, CallContext
+from autograder.grading.case import CaseResult, run_case
+from autograder.grading.key import Check, Symptom, Trace
+from autograder.grading.suite import Suite
+from autograder.grading.symptoms import symptom_of
+from autograder.report.model import Failure
+
+
+class Explainer(Protocol):
+    """Puts a failure into words as soon as it happens, so that no large value has to be kept."""
+
+    def failure(self, check: Check, tried: CaseResult) -> Failure: ...
+
+    def fault(self, fault: GraderFault) -> Failure: ...
+
+    def out_of_time(self, function: str) -> Failure: ...
+
+
+@dataclass
+class CheckResult:
+    """A check, as far as its cases have been tried. Its score is that of its worst case."""
+
+    check: Check
+    score: float
+    symptoms: list[Symptom] = field(default_factory=list)
+    failure: Failure | None = None
+    leaderboard: float | str | None = None
+
+    @property
+    def is_settled(self) -> bool:
+        return self.is_complete or (self.failure is not None and self.score == 0)
+
+    @property
+    def is_complete(self) -> bool:
+        return len(self.symptoms) == len(self.check.cases)
+
+
+class ReadingResult:
+    def __init__(
+        self,
+        suite: Suite,
+        context: CallContext,
+        explainer: Explainer,
+        checks: list[Check],
+        reading: str,
+    ) -> None:
+        self.suite, self.context, self.explainer, self.reading = suite, context, explainer, reading
+        self.runs = [CheckResult(check, check.weight) for check in checks]
+
+    @property
+    def is_perfect(self) -> bool:
+        return not any(run.failure for run in self.runs)
+
+    def score(self, with_secrets: bool = True) -> float:
+        return round(sum(run.score for run in self._runs(with_secrets)), 9)
+
+    def trace(self, with_secrets: bool = True) -> Trace:
+        return {run.check.id: run.symptoms for run in self._runs(with_secrets)}
+
+    def is_complete(self, with_secrets: bool = True) -> bool:
+        return all(run.is_complete for run in self._runs(with_secrets))
+
+    def settle_score(self) -> None:
+        for run in self.runs:
+            self._advance(run, lambda run: run.is_settled)
+
+    def complete(self, is_worthwhile: Callable[[], bool] = lambda: True) -> None:
+        """Try the cases after each first failure as well. No score changes."""
+        for run in self.runs:
+            if not run.is_complete and is_worthwhile():
+                self._advance(run, lambda run: run.is_complete)
+
+    def _runs(self, with_secrets: bool) -> list[CheckResult]:
+        return [run for run in self.runs if with_secrets or not run.check.is_secret]
+
+    def _advance(self, run: CheckResult, is_done: Callable[[CheckResult], bool]) -> None:
+        if is_done(run):
+            return
+        self.context.is_secret = run.check.is_secret
+        token = CONTEXT.set(self.context)
+        try:
+            self.suite.run(run.check.id, partial(self._try_cases, run, is_done))
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # From a fixture.
+            run.score, run.failure = 0, self.explainer.fault(self.suite.fault(run.check.id, error))
+        finally:
+            CONTEXT.reset(token)
+
+    def _try_cases(
+        self, run: CheckResult, is_done: Callable[[CheckResult], bool], test: Callable[..., object]
+    ) -> None:
+        check = run.check
+        while not is_done(run):
+            if self.context.budget.is_spent():
+                if not run.is_settled:
+                    run.score, run.failure = 0, self.explainer.out_of_time(check.function)
+                return
+            case = check.cases[len(run.symptoms)]
+            tried = run_case(self.context, check, case, test)
+            symptom = symptom_of(tried, check.weight)
+            if symptom.kind != "passed" and (not run.failure or tried.score < run.score):
+                run.score = tried.score
+                if tried.is_graders_fault:
+                    run.failure = self.explainer.fault(self.suite.fault(check.id, tried.error))
+                else:
+                    run.failure = self.explainer.failure(check, tried)
+            run.symptoms.append(symptom)
+            if tried.leaderboard is not None:
+                run.leaderboard = tried.leaderboard
+            tried.error = None  # Its traceback would keep a large result alive.
+            if symptom.kind == "stopped" and run.score == 0:
+                return

@@ -1,1 +1,0 @@
-"""Making an answer key from an assignment folder."""

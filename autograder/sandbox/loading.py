@@ -1,0 +1,140 @@
+"""Getting an upload's top level to run, in however many workers that takes."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from autograder.common.errors import UploadError
+from autograder.common.settings import Settings
+from autograder.common.text import listing
+from autograder.intake.upload import Upload
+from autograder.sandbox.connection import Connection, Stopped
+from autograder.sandbox.watchdog import Budget
+from autograder.worker.load_messages import (
+    Load,
+    Loaded,
+    Scope,
+    Starting,
+    Step,
+    Stumbled,
+    Survey,
+    Surveyed,
+)
+from autograder.worker.messages import Error, Place
+
+MAX_LOAD_ATTEMPTS = 16
+MAX_STUMBLES = 20
+HARMLESS_SECONDS = 0.1
+
+
+@dataclass
+class Stumble:
+    """A top-level statement that did not finish."""
+
+    place: Place
+    cause: Error | Stopped
+
+
+class Loading:
+    def __init__(
+        self, upload: Upload, settings: Settings, worker: Callable[[], Connection]
+    ) -> None:
+        """`worker` gives the running worker, or else starts one."""
+        self.upload, self.settings, self._worker = upload, settings, worker
+        self.stumbles: dict[Step, Stumble] = {}
+        self._scope: Scope = "everything"
+        self._skip: set[Step] = set()
+        self._harmless: set[Step] = set()
+
+    def survey(self, deadline: float) -> Surveyed:
+        """Choose the file to grade."""
+        worker = self._worker()
+        budget = Budget(self.settings.limits.load_seconds, deadline)
+        try:
+            request = Survey(self.upload, self.settings.module, self.settings.names())
+            worker.send(request, budget)
+            outline = worker.receive(budget)
+        except Stopped as stopped:
+            files = listing(self.upload.candidates[:5])
+            raise UploadError(f"{files}: too large or too complex for Python to read.") from stopped
+        assert isinstance(outline, Surveyed)
+        self.outline = outline
+        if outline.is_tie:
+            raise UploadError(
+                f"{listing([outline.main, *outline.rivals])} define the same number of the "
+                "functions, in different ways, so it is not clear which to grade. "
+                "Hand in only one of them."
+            )
+        return outline
+
+    def load(self, deadline: float) -> Connection:
+        """Each attempt leaves out what stopped the last, and whatever slow code is not needed."""
+        spent = 0.0
+        for attempt in range(1, MAX_LOAD_ATTEMPTS + 1):
+            worker = self._worker()
+            budget = Budget(self.settings.limits.load_seconds, deadline)
+            scope = self._scope
+            self._scope = "needed" if scope == "everything" else scope
+            try:
+                self._run_top_level(worker, scope, budget)
+            except Stopped:
+                spent += budget.spent
+                if attempt == MAX_LOAD_ATTEMPTS or time.monotonic() > deadline:
+                    raise
+                if spent > 2.5 * budget.seconds or attempt >= MAX_LOAD_ATTEMPTS - 4:
+                    self._scope = "definitions"
+                continue
+            if scope != "everything" or not worker.watchdog.left_something_running():
+                break
+            self._harmless.clear()  # One of them started a thread or a process.
+            worker.close()
+        return worker
+
+    def _run_top_level(self, worker: Connection, scope: Scope, budget: Budget) -> None:
+        settings, main = self.settings, self.outline.main
+        worker.send(
+            Load(
+                self.upload,
+                main,
+                settings.names(),
+                settings.libraries,
+                scope,
+                self._skip,
+                self._harmless,
+            ),
+            budget,
+        )
+        running: Starting | None = None
+        began, spent_before = time.monotonic(), 0.0
+        try:
+            while True:
+                reply = worker.receive(budget)
+                if isinstance(reply, Stumbled):
+                    if reason := reply.error.exhausts:
+                        worker.close()
+                        raise Stopped(reason, list(reply.error.frames))
+                    self._note(running, reply.error)
+                    continue
+                if running and time.monotonic() - began < HARMLESS_SECONDS:
+                    self._harmless.add(running.step)
+                if isinstance(reply, Loaded):
+                    return
+                if not (isinstance(reply, Starting) and self._exists(reply.step)):
+                    worker.stop("garbled")
+                running, began, spent_before = reply, time.monotonic(), budget.spent
+        except Stopped as stopped:
+            self._note(running, stopped)
+            # When many statements use up the time between them, the last is not to blame.
+            is_to_blame = stopped.reason != "time" or spent_before < budget.seconds / 2
+            if running and is_to_blame:
+                self._skip.add(running.step)
+            raise
+
+    def _exists(self, step: Step) -> bool:
+        file, position = step
+        return file in self.upload.sources and 0 <= position < len(self.upload.sources[file].text)
+
+    def _note(self, running: Starting | None, cause: Error | Stopped) -> None:
+        if running and (len(self.stumbles) < MAX_STUMBLES or isinstance(cause, Stopped)):
+            place = Place(running.step[0], running.line)
+            self.stumbles.setdefault(running.step, Stumble(place, cause))

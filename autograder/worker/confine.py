@@ -1,0 +1,166 @@
+"""Confining a worker on Linux, in as many layers as this machine allows.
+
+docs/security.md says what each layer stops.
+"""
+
+import ctypes
+import os
+import pwd
+import resource
+import signal
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import landlock
+from landlock import FSAccess
+
+from autograder.worker.plan import Plan
+
+MAX_FILE_BYTES = 32 * 2**20
+MAX_OPEN_FILES = 64
+MAX_TASKS = 128
+
+_SYSTEM_FILES = """
+    /usr/lib /usr/lib64 /usr/local/lib /usr/share /lib /lib64 /nix/store /etc/ld.so.cache
+    /etc/localtime /etc/fonts /dev/urandom /dev/zero /proc/cpuinfo /proc/meminfo /proc/stat
+    /sys/devices/system/cpu /sys/fs/cgroup
+"""
+_SHARED_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock")
+_PR_SET_PDEATHSIG = 1
+_LIBC = ctypes.CDLL(None, use_errno=True)
+
+
+class Confinement:
+    """Prepared once in the nursery, and applied in each worker."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.private = [Path(folder).resolve() for folder in (*plan.private, plan.scratch)]
+        self.readable = self._readable() if _has_landlock() else []
+        self.changes_user = os.geteuid() == 0 and self._others_can_import()
+        if self.changes_user and not self.readable:
+            self._close_private_folders()
+        try:
+            from autograder.worker.syscalls import Filter
+
+            self.filter: Filter | None = Filter()
+        except (ImportError, RuntimeError, OSError):  # No libseccomp.
+            self.filter = None
+
+    def apply(self, scratch: Path) -> list[str]:
+        """Returns the names of the layers that are now in force."""
+        layers = ["limits"]
+        rules = self._landlock_rules(scratch) if self.readable else None
+        self._limit_resources()
+        if self.changes_user and _become_nobody(scratch):
+            layers.append("user")
+        _LIBC.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)  # A change of user clears it.
+        if rules:
+            ctypes.set_errno(0)  # The binding takes any earlier error for its own.
+            rules.apply()
+            layers.append("landlock")
+        if self.filter:
+            with suppress(OSError):  # A kernel without seccomp.
+                self.filter.load()
+                layers.append("seccomp")
+        return layers
+
+    def strays(self, pid: int, since: float) -> Iterator[Path]:
+        """What a worker left in the folders that are open to all, where only Landlock bars it."""
+        if self.changes_user and not self.readable:
+            for folder in filter(os.path.isdir, _SHARED_FOLDERS):
+                for path in Path(folder).iterdir():
+                    with suppress(OSError):
+                        status = path.lstat()
+                        if status.st_uid == _user_for(pid) and status.st_ctime >= since - 1:
+                            yield path
+
+    def _others_can_import(self) -> bool:
+        closed = [path for path in sys.path if not os.stat(path).st_mode & stat.S_IROTH]
+        if closed and not self.readable:
+            raise PermissionError(
+                "student code runs as an unprivileged user, who cannot read the libraries. "
+                f"Run: chmod -R o+rX {os.path.realpath(closed[0])}"
+            )
+        return not closed
+
+    def _close_private_folders(self) -> None:
+        """Without Landlock, file modes are all that keeps the worker's user out."""
+        for path in map(Path, self.plan.private):
+            with suppress(FileNotFoundError):
+                if (mode := path.stat().st_mode) & stat.S_IRWXO and not mode & stat.S_ISVTX:
+                    path.chmod(stat.S_IMODE(mode) & ~stat.S_IRWXO)
+
+    def _readable(self) -> list[tuple[Path, FSAccess]]:
+        folders = {Path(path).resolve() for path in (*sys.path, *_SYSTEM_FILES.split())}
+        folders.add(Path(sys.base_prefix, "lib").resolve())
+        return [rule for path in folders if path.exists() for rule in self._around_private(path)]
+
+    def _around_private(self, path: Path) -> Iterator[tuple[Path, FSAccess]]:
+        """Landlock can only allow, so a folder that holds a secret is allowed piece by piece."""
+        if not path.is_dir():
+            yield path, FSAccess.READ_FILE
+        elif not any(secret.is_relative_to(path) for secret in self.private):
+            yield path, FSAccess.READ_FILE | FSAccess.READ_DIR
+        elif path not in self.private:
+            yield path, FSAccess.READ_DIR
+            for child in path.iterdir():
+                if not child.is_symlink() and child not in self.private:
+                    yield from self._around_private(child)
+
+    def _landlock_rules(self, scratch: Path) -> landlock.Ruleset:
+        ctypes.set_errno(0)
+        rules = landlock.Ruleset()
+        for path, access in self.readable:
+            with suppress(FileNotFoundError, PermissionError):
+                rules.allow(path, rules=access)
+        rules.allow("/proc/self", rules=FSAccess.READ_FILE | FSAccess.READ_DIR)
+        rules.allow(os.devnull, rules=FSAccess.all_file())
+        rules.allow(scratch)
+        return rules
+
+    def _limit_resources(self) -> None:
+        in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        _limit(resource.RLIMIT_AS, in_use + self.plan.memory_mb * 2**20)
+        _limit(resource.RLIMIT_FSIZE, MAX_FILE_BYTES)
+        _limit(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
+        _limit(resource.RLIMIT_CORE, 0)
+
+
+def _limit(kind: int, value: int) -> None:
+    ceiling = resource.getrlimit(kind)[1]
+    value = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
+    resource.setrlimit(kind, (value, value))
+
+
+def _has_landlock() -> bool:
+    try:
+        ctypes.set_errno(0)
+        return bool(landlock.landlock_abi_version() > 0)
+    except (landlock.LandlockError, ValueError):  # ValueError: an odd kernel version.
+        return False
+
+
+def _user_for(pid: int) -> int:
+    """An id that no account has, and that differs between workers alive at one time."""
+    user = 30_000 + pid % 30_000
+    with suppress(KeyError):
+        while pwd.getpwuid(user):
+            user += 1
+    return user
+
+
+def _become_nobody(scratch: Path) -> bool:
+    user = _user_for(os.getpid())
+    try:
+        os.chown(scratch, user, user)
+        os.setgroups([])
+        os.setgid(user)
+        os.setuid(user)
+    except OSError:  # A container that maps no other users.
+        return False
+    _limit(resource.RLIMIT_NPROC, MAX_TASKS)
+    return True

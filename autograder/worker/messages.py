@@ -1,0 +1,34 @@
+"""The parts that the messages of a worker share. protocol.py lists the messages."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+MAX_REPLY_BYTES = 20 * 2**20
+MAX_PRINTED = 1000
+MAX_FRAMES = 6
+
+Short = Annotated[str, Meta(max_length=2 * MAX_PRINTED)]
+
+
+class Message(Struct, tag=True, array_like=True):
+    pass
+
+
+class Place(Struct, frozen=True, array_like=True):
+    file: Short
+    line: int
+
+
+class Error(Struct, array_like=True):
+    kind: Short
+    message: Short
+    frames: Annotated[tuple[Place, ...], Meta(max_length=MAX_FRAMES)]
+    builtin: Short = ""  # The nearest built-in exception class.
+    exhausts: Literal["memory", "threads", "disk"] | None = None  # It means that this ran out.
+
+
+class Ready(Message):
+    pid: int
+    layers: list[str]
+    fault: str = ""
