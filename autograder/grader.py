@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from autograder.common.errors import UploadError
 from autograder.feedback.explain import Explainer
 from autograder.feedback.file_checks import file_failures, file_notes
@@ -37,12 +39,17 @@ class Grader:
         self.settings = key.settings
         self.answers = Answers(key.values, key.answers)
 
-    def grade(self, read: Callable[[], Upload], any_reading: bool = False) -> Report:
-        """`any_reading` is for the assignment's own solutions, where one reading is required."""
+    def grade(
+        self, read: Callable[[], Upload], any_reading: bool = False, only: str = ""
+    ) -> Report:
+        """Grade every function, or the one named by `only`.
+
+        `any_reading` is for the assignment's own solutions, where one reading is required.
+        """
         started = time.monotonic()
         try:
             with self.opened(read()) as program:
-                report = self._report(program, started, any_reading)
+                report = self._report(program, started, any_reading, only)
         except UploadError as refusal:
             report = ungraded(self.key, str(refusal))
         report.seconds = time.monotonic() - started
@@ -50,6 +57,7 @@ class Grader:
 
     @contextmanager
     def opened(self, upload: Upload) -> Iterator[Program]:
+        upload = replace(upload, provided=self.key.provided)
         program = Program(self.launcher, upload, self.settings)
         try:
             program.open(time.monotonic() + LOADING_SHARE * self.settings.limits.run_seconds)
@@ -61,11 +69,11 @@ class Grader:
         explainer = Explainer(self.key, self.answers, program)
         return Scorer(self.key, self.suite, self.answers, program, explainer)
 
-    def _report(self, program: Program, started: float, any_reading: bool) -> Report:
+    def _report(self, program: Program, started: float, any_reading: bool, only: str) -> Report:
         notes, failures = file_notes(program), file_failures(program)
         results: list[CheckReport] = []
         behaviours: dict[str, str] = {}
-        for function, readings in self.scorer(program).each_function(started, any_reading):
+        for function, readings in self.scorer(program).each_function(started, any_reading, only):
             chosen = BestReading(self.key, function, readings)
             best = chosen.best
             results += [result_of(run, chosen.mistake_in(run.check.is_secret)) for run in best.runs]

@@ -50,12 +50,11 @@ class RecordingAnswers(Answers):
 
     def _reference(self, name: str, args: Sequence[object], kwargs: Mapping[str, object]) -> object:
         context = current_context()
-        reply = context.program.call(
-            name.removeprefix("reference."),
-            [self.encode(value) for value in args],
-            {word: self.encode(value) for word, value in kwargs.items()},
-            context.budget,
-        )
+        function = name.removeprefix("reference.")
+        named = {word: self.encode(value) for word, value in kwargs.items()}
+        request = protocol.Call(0, function, list(map(self.encode, args)), named, False)
+        context.program.begin_case(function, False, context.budget)
+        reply = context.program.ask(request, context.budget)
         if not isinstance(reply, protocol.Returned):
             raise GraderFault(f"{name} {no_result(reply)}")
         return codec.decode(reply.value)

@@ -24,6 +24,9 @@ class Function(Table):
     aliases: list[str] = field(default_factory=list)
     readings: dict[str, Reading] = field(default_factory=dict)
     require_reading: str = ""
+    module: str = ""  # Another of the student's files, if it is not in the assignment's own.
+    script: bool = False
+    forbid: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         if self.require_reading and self.require_reading not in self.readings:
@@ -39,6 +42,7 @@ class FileChecks(Table):
     loads: Points = 0
     imports: Points = 0
     header: Points = 0
+    style: Points = 0
 
 
 class Limits(Table):
@@ -77,6 +81,7 @@ class Settings(Table):
     preload: list[str] = field(default_factory=list)
     requirements: list[str] = field(default_factory=list)
     header: list[str] = field(default_factory=lambda: ["name", "email", "resources"])
+    diagnosis: bool = True
     file_checks: FileChecks = field(default_factory=FileChecks)
     limits: Limits = field(default_factory=Limits)
     rules: Rules = field(default_factory=Rules)
@@ -94,4 +99,4 @@ class Settings(Table):
 
     def file_points(self) -> float:
         checks = self.file_checks
-        return checks.loads + checks.imports + (checks.header if self.header else 0)
+        return checks.loads + checks.imports + checks.style + (checks.header if self.header else 0)

@@ -1,6 +1,7 @@
 """Filling in a Report, which lists every check of the key whatever happened."""
 
 from autograder.common.versions import installed_versions
+from autograder.feedback import wording
 from autograder.feedback.file_checks import file_results
 from autograder.grading.key import Key, Mistake
 from autograder.grading.reading import CheckResult
@@ -23,6 +24,7 @@ def result_of(run: CheckResult, mistake: Mistake | None = None) -> CheckReport:
         tags=check.tags,
         failure=failure,
         hint=Hint(mistake.name, mistake.hint) if failure and mistake else None,
+        printed="" if check.hide_errors else wording.steady(run.printed),
         skipped=check.skipped,
         leaderboard=(*check.leaderboard, run.leaderboard) if has_entry else None,  # type: ignore[misc, arg-type]
     )

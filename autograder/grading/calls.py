@@ -71,9 +71,9 @@ class CallContext:
         encode = self.answers.encode
         call = Call(function, list(map(encode, args)), {k: encode(v) for k, v in kwargs.items()})
         self.last_call = call
-        reply = self.program.call(
-            function, call.args, call.kwargs, self.budget, watch, self.is_secret
-        )
+        self.program.begin_case(function, self.is_secret, self.budget)
+        request = protocol.Call(0, function, call.args, call.kwargs, watch)
+        reply = self.program.ask(request, self.budget)
         call.printed = reply.printed
         if isinstance(reply, protocol.Raised) and reply.error.builtin in _EXPECTABLE:
             raise _no_result_like(reply.error.builtin)(reply)

@@ -72,6 +72,7 @@ class Key(Struct, kw_only=True):
     answers: list[tuple[Question, int]]
     recipes: dict[int, str]  # Source for the values that are too long to write out.
     parameters: dict[str, list[str]]
+    provided: dict[str, bytes] = field(default_factory=dict)  # The template's data files.
     mistakes: list[Mistake] = field(default_factory=list)
     left_out: dict[str, float] = field(default_factory=dict)  # The kit's hidden points.
     fingerprint: str = ""

@@ -12,6 +12,7 @@ from autograder.grading.key import Check, Symptom, Trace
 from autograder.grading.suite import Suite
 from autograder.grading.symptoms import symptom_of
 from autograder.report.model import Failure
+from autograder.sandbox.connection import Stopped
 
 
 class Explainer(Protocol):
@@ -33,6 +34,7 @@ class CheckResult:
     symptoms: list[Symptom] = field(default_factory=list)
     failure: Failure | None = None
     leaderboard: float | str | None = None
+    printed: str = ""
 
     @property
     def is_settled(self) -> bool:
@@ -106,6 +108,8 @@ class ReadingResult:
                 return
             case = check.cases[len(run.symptoms)]
             tried = run_case(self.context, check, case, test)
+            if isinstance(tried.error, Stopped) and tried.error.may_be_anothers_doing:
+                tried = run_case(self.context, check, case, test)  # In a worker of its own.
             symptom = symptom_of(tried, check.weight)
             if symptom.kind != "passed" and (not run.failure or tried.score < run.score):
                 run.score = tried.score
@@ -114,6 +118,7 @@ class ReadingResult:
                 else:
                     run.failure = self.explainer.failure(check, tried)
             run.symptoms.append(symptom)
+            run.printed = run.printed or (tried.call.printed if tried.call else "")
             if tried.leaderboard is not None:
                 run.leaderboard = tried.leaderboard
             tried.error = None  # Its traceback would keep a large result alive.

@@ -30,11 +30,12 @@ class Scorer:
     explainer: Explainer
 
     def each_function(
-        self, started: float, any_reading: bool
+        self, started: float, any_reading: bool, only: str = ""
     ) -> Iterator[tuple[str, list[ReadingResult]]]:
         """Each function, with its result under each reading that was tried."""
         program, settings = self.program, self.key.settings
-        functions, run_seconds = list(settings.functions), settings.limits.run_seconds
+        functions = [only] if only else list(settings.functions)
+        run_seconds = settings.limits.run_seconds
         reserve = FUNCTIONS_SHARE * run_seconds / len(functions)
         suspect = 0  # The worker that a wrong function last ran in.
         for position, function in enumerate(functions, 1):

@@ -29,6 +29,8 @@ class Upload(Struct, frozen=True):
     candidates: list[str]
     sources: dict[str, Source]  # The candidates and the helper modules that they import.
     data: dict[str, bytes] = field(default_factory=dict)
+    # The template's data files, which go into the worker's folder over the student's own.
+    provided: dict[str, bytes] = field(default_factory=dict)
 
     def place(self, file: str, line: int) -> str:
         cells = self.sources[file].cells

@@ -52,12 +52,22 @@ class Failure(Struct):
     is_property: bool = False
     is_withheld: bool = False  # By @hide_errors.
     figure: Figure | None = None
+    depends_on: str = ""  # Another graded function, whose fault makes this one fail.
     cause: str = ""  # Failures with the same cause are explained once.
 
 
 class Hint(Struct):
     mistake: str
     text: str
+
+
+class Diagnosis(Struct):
+    """Where a fault that is no known mistake lies, and what kind of slip it is."""
+
+    kind: str
+    text: str
+    line: int | None = None  # In the graded file.
+    code: str = ""  # The student's own text of that line.
 
 
 class CheckReport(Struct, kw_only=True):
@@ -71,6 +81,8 @@ class CheckReport(Struct, kw_only=True):
     tags: list[str] = field(default_factory=list)
     failure: Failure | None = None
     hint: Hint | None = None
+    diagnosis: Diagnosis | None = None
+    printed: str = ""  # By the first of its cases that printed, whether or not it passed.
     skipped: str = ""
     leaderboard: tuple[str, str, float | str] | None = None  # The column, its order, the value.
 

@@ -13,8 +13,8 @@ from autograder.common.errors import GraderFault
 from autograder.sandbox.launch import START_SECONDS, Process
 from autograder.sandbox.watchdog import Budget, Reason, Watchdog
 from autograder.worker import protocol
-from autograder.worker.messages import MAX_REPLY_BYTES, Place, Ready
-from autograder.worker.protocol import Reply, Request
+from autograder.worker.messages import MAX_REPLY_BYTES, Message, Place, Ready
+from autograder.worker.protocol import Reply
 
 _REPLIES: msgspec.msgpack.Decoder[Reply] = msgspec.msgpack.Decoder(Reply)
 # Only a returned value is ever long, and it is opaque bytes that cost no more to decode.
@@ -27,6 +27,7 @@ class Stopped(Exception):
 
     def __init__(self, reason: Reason, stack: list[Place], detail: str = "") -> None:
         self.reason, self.stack, self.detail = reason, stack, detail
+        self.may_be_anothers_doing = False  # An earlier function used the same worker.
 
 
 class Connection:
@@ -47,7 +48,7 @@ class Connection:
         self.layers = ready.layers
         self.watchdog = Watchdog(ready.pid, process.scratch, memory_mb, ready.layers)
 
-    def send(self, request: Request, *budgets: Budget) -> None:
+    def send(self, request: Message, *budgets: Budget) -> None:
         self._transfer(self.process.channel.send, protocol.framed(request), budgets)
 
     def receive(self, *budgets: Budget) -> Reply:

@@ -38,34 +38,26 @@ class Program:
         except Stopped as stopped:
             self._unloadable = stopped
 
-    def call(
-        self,
-        function: str,
-        args: list[bytes],
-        kwargs: dict[str, bytes],
-        budget: Budget,
-        watch_arguments: bool = False,
-        is_secret: bool = False,
-    ) -> Answer:
-        """Raises Stopped if the call ends the worker. The next call then gets a new one."""
+    def begin_case(self, function: str, is_secret: bool, budget: Budget) -> None:
+        """Choose the worker for one case. All of its requests go to that one."""
         if self._unloadable:
             raise self._unloadable
         if self._must_replace_worker(function, is_secret):
             self.close()
-        worker = self._worker if self._worker and self._worker.is_open else None
-        worker = worker or self._loading.load(budget.deadline)
-        is_shared = bool(self._served - {function})
+        if not self.is_running:
+            self._loading.load(budget.deadline)
         self._served.add(function)
         self._has_seen_secrets = is_secret
-        self._serial += 1
-        request = protocol.Call(self._serial, function, args, kwargs, watch_arguments)
+
+    def ask(self, request: protocol.Question, budget: Budget) -> Answer:
+        """Raises Stopped if the request ends the worker. The next case then gets a new one."""
+        assert self._worker
+        self._serial = request.serial = self._serial + 1
         try:
-            return self._exchange(worker, request, budget)
+            return self._exchange(self._worker, request, budget)
         except Stopped as stopped:
-            if stopped.reason == "time" or not is_shared:
-                raise
-        # An earlier function may have done the damage, so this one gets a worker to itself.
-        return self.call(function, args, kwargs, budget, watch_arguments, is_secret)
+            stopped.may_be_anothers_doing = stopped.reason != "time" and len(self._served) > 1
+            raise
 
     def close(self) -> None:
         """End the worker, and with it whatever the code has done so far."""
@@ -80,7 +72,7 @@ class Program:
         worker = self._worker
         return bool(is_next_function and worker and worker.watchdog.left_something_running())
 
-    def _exchange(self, worker: Connection, request: protocol.Call, budget: Budget) -> Answer:
+    def _exchange(self, worker: Connection, request: protocol.Question, budget: Budget) -> Answer:
         budgets = budget, Budget(self.settings.limits.call_seconds, budget.deadline)
         worker.send(request, *budgets)
         reply = worker.receive(*budgets)

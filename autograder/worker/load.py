@@ -32,8 +32,26 @@ class Loader:
     def load(self) -> None:
         self._lay_out_files()
         sys.meta_path.insert(0, self)
-        module = sys.modules["submission"] = ModuleType("submission")
-        self._run(self.request.main, module)
+        self.main = sys.modules["submission"] = ModuleType("submission")
+        self._run(self.request.main, self.main)
+
+    def part(self, name: str) -> Any:
+        """A graded part by its name in assignment.toml. Raises KeyError if it is not defined."""
+        return self.functions[name]
+
+    def namespace(self, module: str = "") -> dict[str, Any]:
+        """The globals of a module that assignment.toml names: by default, of its own."""
+        return vars(self.main)
+
+    def source_of(self, name: str) -> str:
+        """The text of a graded part's definition. Raises KeyError if it has none."""
+        text = self.upload.sources[self.request.main].text
+        found = {
+            statement.name: ast.get_source_segment(text, statement) or ""
+            for statement in parse(self.request.main, text).statements
+            if isinstance(statement, DEFINITIONS)
+        }
+        return found[self.spelled[name]]
 
     def stop_reporting(self) -> None:
         """A helper that is first imported during a call has nobody to report to."""
@@ -87,6 +105,9 @@ class Loader:
                     path.write_bytes(content)
                 except OSError:  # A name that this system cannot store.
                     continue
+        for name, content in self.upload.provided.items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_bytes(content)
 
     def _run(self, file: str, module: ModuleType) -> None:
         module.__file__ = PurePosixPath(file).name

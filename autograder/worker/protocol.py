@@ -12,8 +12,11 @@ from autograder.worker.load_messages import LoadReply, LoadRequest
 from autograder.worker.messages import Error, Message, Ready, Short
 
 
-class Call(Message):
+class Question(Message):
     serial: int
+
+
+class Call(Question):
     function: str
     args: list[bytes]
     kwargs: dict[str, bytes]
