@@ -3,6 +3,7 @@
 import base64
 from html import escape
 
+from autograder.common.text import printable
 from autograder.report.layout import Block, Code, Layout, Scores, Text, function_title, points
 from autograder.report.model import CheckReport, Report, total
 
@@ -41,10 +42,12 @@ def page(report: Report, show_hidden: bool = False) -> str:
     layout = Layout(report, show_hidden)
     sections = []
     for function, results in layout.sections().items():
-        sections.append(f"<h2>{escape(function_title(function))} {_points(*total(results))}</h2>")
+        heading = f"{escape(function_title(function))} {_points(*total(results))}"
+        sections.append(f'<h2 id="part-{escape(function)}">{heading}</h2>')
         sections += [_section(result, layout.details(result)) for result in results]
     summary = fragment(layout.summary())
-    return _PAGE.format(title=escape(report.title), summary=summary, sections="\n".join(sections))
+    title = f"{report.title}: {printable(report.student)}" if report.student else report.title
+    return _PAGE.format(title=escape(title), summary=summary, sections="\n".join(sections))
 
 
 def _points(earned: float, possible: float) -> str:

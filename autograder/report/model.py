@@ -96,6 +96,7 @@ class Adjustment(Struct):
 
 class Report(Struct, kw_only=True):
     title: str
+    student: str = ""  # Whose work this is, when a class is graded.
     results: list[CheckReport] = field(default_factory=list)
     file: str = ""
     refusal: str = ""  # Why the upload could not be graded.
