@@ -33,6 +33,9 @@ def _parser() -> argparse.ArgumentParser:
             )
         if name.startswith("grade"):
             added.add_argument("--show-hidden", action="store_true", help="show hidden checks too")
+            added.add_argument(
+                "--trust", action="store_true", help="run the code even if unconfined"
+            )
         return added
 
     grade = command("grade", "grade one submission")
@@ -44,7 +47,6 @@ def _parser() -> argparse.ArgumentParser:
     whole.add_argument("--out", type=Path, metavar="DIR", required=True, help="where results go")
     whole.add_argument("--jobs", type=_positive, metavar="N", help="default: one for each core")
     whole.add_argument("--key", type=Path, metavar="ZIP", help="use a deployed autograder.zip")
-    whole.add_argument("--trust", action="store_true", help="run the code even if unconfined")
 
     audit = command("audit", "show that the checks accept right work and catch wrong work")
     audit.add_argument(

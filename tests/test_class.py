@@ -226,11 +226,11 @@ def test_a_stopped_run_resumes_to_the_same_csv(ending, assignment, folder):
     export = write(folder / "class", {f"{n}.py": slow + (DOUBLE, WRONG)[n % 2] for n in range(24)})
     out = folder / "out"
     with started(AUTOGRADER, "grade-class", export, "--out", out, cwd=assignment) as process:
-        wait_until(lambda: len(list(out.glob("feedback/*.json"))) >= 5)
+        wait_until(lambda: len(list(out.glob("results/*.json"))) >= 5)
         process.send_signal(ending)
         assert b"Traceback" not in process.communicate(timeout=30)[0]
     assert not (out / "grades.csv").exists()
-    done = {path: path.stat().st_mtime_ns for path in out.glob("feedback/*.json")}
+    done = {path: path.stat().st_mtime_ns for path in out.glob("results/*.json")}
     assert grade_class(export, out, cwd=assignment).status == 0
     assert sum(path.stat().st_mtime_ns != time for path, time in done.items()) <= 1
     grade_class(export, folder / "whole", cwd=assignment)
@@ -278,7 +278,7 @@ def test_the_report_in_a_browser_with_the_deployed_key(dist, folder, page):
     files["<img src=x onerror=alert(1)>.pdf"] = "%PDF"
     export, out = write(folder / "class", files), folder / "out"
     succeed(AUTOGRADER, "grade-class", export, "--out", out, "--key", dist / "autograder.zip")
-    in_class, alone = read_results(out / "feedback/b.json"), grade(export / "b.py").results
+    in_class, alone = read_results(out / "results/b.json"), grade(export / "b.py").results
     assert in_class["tests"] == alone["tests"]
     assert in_class["extra_data"]["key"] in (dist / "output.txt").read_text()
 

@@ -99,7 +99,7 @@ def results_of(once):
         files = {f"{name.replace(' ', '_')}.py": replacing(*case) for name, case in cases.items()}
         succeed(AUTOGRADER, "grade-class", write(folder / "class", files), "--out", folder / "out")
 
-    folder = once("hints", grade_all) / "out/feedback"
+    folder = once("hints", grade_all) / "out/results"
     return lambda name: read_results(folder / f"{name.replace(' ', '_')}.json")
 
 

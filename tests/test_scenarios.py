@@ -69,7 +69,7 @@ def class_results(once, port):
             command = (AUTOGRADER, "grade-class", folder / "class", "--out", out)
             succeed(*command, cwd=assignment, env=SECRET_VARIABLE)
 
-    return once("scenarios", grade_all) / "feedback"
+    return once("scenarios", grade_all) / "results"
 
 
 @each_scenario

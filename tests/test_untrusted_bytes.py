@@ -121,7 +121,7 @@ def test_forged_replies_through_the_real_grader(folder):
     toy(folder / "toy", CHECK, "limits = {call_seconds = 0.2, load_seconds = 0.5}")
     export = write(folder / "class", files)
     succeed(AUTOGRADER, "grade-class", export, "--out", folder / "out", cwd=folder / "toy")
-    results = list(map(read_results, folder.glob("out/feedback/*.json")))
+    results = list(map(read_results, folder.glob("out/results/*.json")))
     assert [(each["score"], each["extra_data"]["grader_fault"]) for each in results] == [
         (0, False)
     ] * 150

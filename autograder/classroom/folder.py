@@ -16,7 +16,7 @@ from autograder.common.text import listing
 
 FORMAT = 1
 LEDGER = ".autograder-ledger"
-FEEDBACK = "feedback"
+FEEDBACK, RESULTS = "feedback", "results"
 
 _SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS written (name TEXT, digest TEXT, PRIMARY KEY (name, digest));
@@ -27,7 +27,8 @@ _SCHEMA = f"""
 
 @contextmanager
 def output_folder(path: Path) -> Iterator["OutputFolder"]:
-    (path / FEEDBACK).mkdir(parents=True, exist_ok=True)
+    for name in (FEEDBACK, RESULTS):
+        (path / name).mkdir(parents=True, exist_ok=True)
     with closing(sqlite3.connect(path / LEDGER, timeout=1, isolation_level=None)) as ledger:
         try:
             ledger.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF")
@@ -37,7 +38,7 @@ def output_folder(path: Path) -> Iterator["OutputFolder"]:
         except sqlite3.Error as error:
             why = "another run is using it" if "locked" in str(error) else f"{LEDGER}: {error}"
             raise UsageError(f"Nothing can be written to {path}: {why}.") from error
-        for draft in (*path.glob(".*.draft"), *(path / FEEDBACK).glob(".*.draft")):
+        for draft in (*path.glob(".*.draft"), *path.glob("*/.*.draft")):
             if re.fullmatch(r"\..+\.(csv|html|json)\.\d+\.draft", draft.name):  # Of a killed run.
                 draft.unlink()
         yield OutputFolder(path, ledger)
@@ -93,7 +94,7 @@ class OutputFolder:
 
 
 def feedback_files(name: str) -> tuple[str, str]:
-    return f"{name}.html", f"{name}.json"
+    return f"{name}.html", f"{RESULTS}/{Path(name).name}.json"
 
 
 def _digest(content: bytes) -> str:

@@ -10,7 +10,7 @@ import msgspec
 from autograder.authoring.assignment import BUNDLED, ENGINE, answer_folders, find_assignment
 from autograder.authoring.key_cache import digest_of, key_for
 from autograder.classroom import sheets
-from autograder.classroom.folder import FEEDBACK, LEDGER, output_folder
+from autograder.classroom.folder import FEEDBACK, LEDGER, RESULTS, output_folder
 from autograder.classroom.grading_process import Orders
 from autograder.classroom.layouts import read_roster
 from autograder.classroom.overview import overview
@@ -38,7 +38,7 @@ def run(options: argparse.Namespace) -> int:
         key, requirements = key_for(assignment), (BUNDLED / "requirements.txt").read_text("utf-8")
     export, roster = read_roster(options.export, key.settings, out)
     private = [options.export, *answer_folders(assignment.root), *filter(None, [options.key])]
-    private += [out / name for name in (FEEDBACK, LEDGER, GRADES, CANVAS, REPORT)]
+    private += [out / name for name in (FEEDBACK, RESULTS, LEDGER, GRADES, CANVAS, REPORT)]
     conditions = repr((key.fingerprint, digest_of(ENGINE), options.show_hidden))
     orders = Orders(
         msgspec.msgpack.encode(key),
