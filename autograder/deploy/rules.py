@@ -17,11 +17,18 @@ _HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
 
 
 @dataclass
+class EarlierAttempt:
+    time: datetime
+    score: float | None
+    results: Any  # Its results.json, if Gradescope still has it.
+
+
+@dataclass
 class Timing:
     submitted: datetime | None = None
     due: datetime | None = None
     due_is_certain: bool = True  # False if somebody's extension could not be read.
-    counted_scores: list[float | None] = field(default_factory=list)  # Oldest first.
+    counted_scores: list[float] = field(default_factory=list)  # Oldest first.
     excused: list[str] = field(default_factory=list)  # When the attempts that do not count were.
 
 
@@ -31,16 +38,15 @@ def apply_rules(report: Report, rules: Rules, timing: Timing) -> None:
         report.excused.append(timing.submitted.isoformat())
     if rules.max_attempts and len(timing.counted_scores) >= rules.max_attempts:
         kept = timing.counted_scores[rules.max_attempts - 1]
-        if kept is not None:
-            reason = (
-                f"Only {counted(rules.max_attempts, 'attempt')} can count, and this is number "
-                f"{len(timing.counted_scores) + 1}. You keep the last score that counted."
-            )
-            report.adjustments.append(Adjustment(reason, round(kept - report.earned, 6)))
-            return
+        reason = (
+            f"Only {counted(rules.max_attempts, 'attempt')} can count, and this is number "
+            f"{len(timing.counted_scores) + 1}. You keep the last score that counted."
+        )
+        report.adjustments.append(Adjustment(reason, round(kept - report.earned, 6)))
+        return
     if report.fault or report.refusal:
         return
-    if rules.max_attempts and timing.submitted and len(timing.counted_scores) < rules.max_attempts:
+    if rules.max_attempts and timing.submitted:
         report.notes.append(
             f"This is attempt {len(timing.counted_scores) + 1} of {rules.max_attempts}."
         )
@@ -82,28 +88,46 @@ def read_timing(metadata: Path) -> Timing:
     timing.due = max(filter(None, dates), default=None)
     timing.due_is_certain = all(dates) and isinstance(at(document, "users"), list)
     if timing.submitted:
-        _count_attempts(timing, timing.submitted, listed_at(document, "previous_submissions"))
+        previous = [
+            EarlierAttempt(time, number(at(entry, "score")), at(entry, "results"))
+            for entry in listed_at(document, "previous_submissions")
+            if (time := _time(at(entry, "submission_time"))) and not at(entry, "autograder_error")
+        ]
+        timing.counted_scores, timing.excused = count_attempts(timing.submitted, previous)
     return timing
 
 
-def _count_attempts(timing: Timing, submitted: datetime, previous: list[Any]) -> None:
-    attempts, excused = {}, set()
-    for attempt in previous:
-        time = _time(at(attempt, "submission_time"))
-        # Only the latest attempt is sure to come with results, so each carries the list on.
-        carried = at(attempt, "results", "extra_data")
-        excused |= set(filter(None, map(_time, listed_at(carried, "excused"))))
-        if time and at(carried, "grader_fault"):
-            excused.add(time)
-        if time and time < submitted and not at(attempt, "autograder_error"):
-            attempts[time] = number(at(attempt, "score"))
-    timing.excused = [time.isoformat() for time in sorted(excused)]
-    timing.counted_scores = [
-        attempts[time]
-        for time in sorted(attempts)
+def count_attempts(
+    submitted: datetime, previous: list[EarlierAttempt]
+) -> tuple[list[float], list[str]]:
+    """The scores of the attempts that count, oldest first, and the times of those that do not.
+
+    Gradescope promises results only for the latest attempt, so each of our results lists all the
+    attempts excused so far. A result that is not ours breaks that chain. A zero may then have
+    been a refused upload, so it counts only if a result of ours, its own or a later one, shows
+    that it was not excused. An attempt that never got a score does not count either.
+    """
+    by_time = {attempt.time: attempt for attempt in previous if attempt.time < submitted}
+    excused: set[datetime] = set()
+    is_on_record = False
+    counted_scores: list[float] = []
+    for time, attempt in sorted(by_time.items(), reverse=True):
+        carried = at(attempt.results, "extra_data")
+        listed = set(filter(None, map(_time, listed_at(carried, "excused"))))
+        excused |= listed
+        is_fault = at(carried, "grader_fault") in (True, "true")
+        # A grader that failed before it read the metadata leaves a list without even itself.
+        if isinstance(at(carried, "excused"), list) and (listed or not is_fault):
+            is_on_record = True
+        score = number(at(attempt.results, "score")) if attempt.score is None else attempt.score
         # The two records of one moment may differ in their fractions of a second.
-        if not any(abs(time - other) < timedelta(seconds=1) for other in excused)
-    ]
+        if any(abs(time - other) < timedelta(seconds=1) for other in excused):
+            continue
+        if is_fault or (score == 0 and not is_on_record):
+            excused.add(time)
+        elif score is not None:
+            counted_scores.append(score)
+    return counted_scores[::-1], [time.isoformat() for time in sorted(excused)]
 
 
 def _time(value: Any) -> datetime | None:
