@@ -42,19 +42,36 @@ class Definitions:
             )
         return ""
 
+    def file_of(self, part: str) -> str | None:
+        settings = self.program.settings
+        return self.program.outline.files.get(settings.functions[part].module or settings.module)
+
     def syntax_error_in(self, function: str) -> Broken | None:
-        """The syntax error in a function, unless a whole definition of it comes later."""
-        outline = self.program.outline
+        """The syntax error in a part, unless a whole definition of it comes later."""
+        outline, file = self.program.outline, self.file_of(function)
+        if self.program.settings.functions[function].script:
+            return next((block for block in outline.broken if block.place.file == file), None)
         name = outline.spelled[function]
-        lines = [
-            place.line for each, place, is_top in outline.definitions if each == name and is_top
-        ]
-        blocks = [block for block in outline.broken if block.name == name]
-        return next((block for block in blocks if block.place.line > max(lines, default=0)), None)
+        whole = [at for each, at, is_top in outline.definitions if each == name and is_top]
+        return next(
+            (
+                block
+                for block in outline.broken
+                if block.name == name
+                and (block.place.file == file or not whole)
+                and all(block.place.line > at.line for at in whole if at.file == file)
+            ),
+            None,
+        )
 
     def missing(self, function: str) -> Failure:
-        outline = self.program.outline
-        failure = Failure("missing", f"{outline.main} does not define {function}.", cause=function)
+        outline, file = self.program.outline, self.file_of(function)
+        failure = Failure("missing", f"{file} does not define {function}.", cause=function)
+        if not file:
+            module = (
+                self.program.settings.functions[function].module or self.program.settings.module
+            )
+            failure.summary = f"{function} belongs in {module}.py, which is not in the upload."
         if block := self.syntax_error_in(function):
             at = wording.where(self.upload, block.place)
             failure.summary = f"{function} has a syntax error in {at}, so it cannot run."

@@ -76,6 +76,8 @@ def read_files(found: Iterable[File], settings: Settings) -> Upload:
 
 
 def mentions_a_function(source: Source, settings: Settings) -> bool:
+    if any(part.script for part in settings.functions.values()):
+        return True  # Any code may be the script.
     return any(name in source.text for names in settings.names().values() for name in names)
 
 

@@ -32,6 +32,9 @@ class Upload(Struct, frozen=True):
     # The template's data files, which go into the worker's folder over the student's own.
     provided: dict[str, bytes] = field(default_factory=dict)
 
+    def imported_names(self) -> set[str]:
+        return set().union(*(source.imported_names() for source in self.sources.values()))
+
     def place(self, file: str, line: int) -> str:
         cells = self.sources[file].cells
         if position := bisect.bisect_right(cells, line, key=lambda cell: cell[0]):

@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from autograder.common.errors import UploadError
 from autograder.common.settings import Settings
 from autograder.common.text import listing
@@ -24,7 +26,6 @@ from autograder.worker.messages import Error, Place
 
 MAX_LOAD_ATTEMPTS = 16
 MAX_STUMBLES = 20
-HARMLESS_SECONDS = 0.1
 
 
 @dataclass
@@ -44,14 +45,13 @@ class Loading:
         self.stumbles: dict[Step, Stumble] = {}
         self._scope: Scope = "everything"
         self._skip: set[Step] = set()
-        self._harmless: set[Step] = set()
 
     def survey(self, deadline: float) -> Surveyed:
         """Choose the file to grade."""
         worker = self._worker()
         budget = Budget(self.settings.limits.load_seconds, deadline)
         try:
-            request = Survey(self.upload, self.settings.module, self.settings.names())
+            request = Survey(replace(self.upload, data={}, provided={}), self.settings)
             worker.send(request, budget)
             outline = worker.receive(budget)
         except Stopped as stopped:
@@ -68,44 +68,31 @@ class Loading:
         return outline
 
     def load(self, deadline: float) -> Connection:
-        """Each attempt leaves out what stopped the last, and whatever slow code is not needed."""
+        """Run every top-level statement, but for those that stopped an earlier worker."""
         spent = 0.0
         for attempt in range(1, MAX_LOAD_ATTEMPTS + 1):
             worker = self._worker()
             budget = Budget(self.settings.limits.load_seconds, deadline)
-            scope = self._scope
-            self._scope = "needed" if scope == "everything" else scope
             try:
-                self._run_top_level(worker, scope, budget)
-            except Stopped:
+                self._run_top_level(worker, budget)
+                break
+            except Stopped as stopped:
                 spent += budget.spent
                 if attempt == MAX_LOAD_ATTEMPTS or time.monotonic() > deadline:
                     raise
                 if spent > 2.5 * budget.seconds or attempt >= MAX_LOAD_ATTEMPTS - 4:
                     self._scope = "definitions"
-                continue
-            if scope != "everything" or not worker.watchdog.left_something_running():
-                break
-            self._harmless.clear()  # One of them started a thread or a process.
-            worker.close()
+                elif stopped.reason == "time" and self._scope == "everything":
+                    self._scope = "needed"
         return worker
 
-    def _run_top_level(self, worker: Connection, scope: Scope, budget: Budget) -> None:
-        settings, main = self.settings, self.outline.main
+    def _run_top_level(self, worker: Connection, budget: Budget) -> None:
+        files, spelled = self.outline.files, self.outline.spelled
         worker.send(
-            Load(
-                self.upload,
-                main,
-                settings.names(),
-                settings.libraries,
-                scope,
-                self._skip,
-                self._harmless,
-            ),
-            budget,
+            Load(self.upload, self.settings, files, spelled, self._scope, self._skip), budget
         )
         running: Starting | None = None
-        began, spent_before = time.monotonic(), 0.0
+        spent_before = 0.0
         try:
             while True:
                 reply = worker.receive(budget)
@@ -115,13 +102,11 @@ class Loading:
                         raise Stopped(reason, list(reply.error.frames))
                     self._note(running, reply.error)
                     continue
-                if running and time.monotonic() - began < HARMLESS_SECONDS:
-                    self._harmless.add(running.step)
                 if isinstance(reply, Loaded):
                     return
                 if not (isinstance(reply, Starting) and self._exists(reply.step)):
                     worker.stop("garbled")
-                running, began, spent_before = reply, time.monotonic(), budget.spent
+                running, spent_before = reply, budget.spent
         except Stopped as stopped:
             self._note(running, stopped)
             # When many statements use up the time between them, the last is not to blame.

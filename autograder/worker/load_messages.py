@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from autograder.common.settings import Settings
 from autograder.intake.upload import Upload
 from autograder.worker.messages import Error, Message, Place, Short
 
@@ -13,18 +14,16 @@ Scope = Literal["everything", "needed", "definitions"]
 
 class Survey(Message):
     upload: Upload
-    module: str
-    names: dict[str, list[str]]
+    settings: Settings
 
 
 class Load(Message):
     upload: Upload
-    main: str
-    names: dict[str, list[str]]
-    libraries: list[str]
+    settings: Settings
+    files: dict[str, str]
+    spelled: dict[str, str]
     scope: Scope
     skip: set[Step]  # These stopped an earlier worker.
-    harmless: set[Step]  # These ran quickly before, so they run even if they seem unneeded.
 
 
 class Broken(Struct, array_like=True):
@@ -37,14 +36,15 @@ class Broken(Struct, array_like=True):
 
 class Surveyed(Message):
     main: str
-    rivals: list[str]  # Other files with as many of the functions, written differently.
+    files: dict[str, str]  # The file that is graded as each module of assignment.toml.
+    rivals: list[str]  # Other files with as many of the parts, written differently.
     is_tie: bool
-    written: list[str]  # The functions that are more than stubs.
-    spelled: dict[str, str]  # The name that each function goes by.
+    written: list[str]  # The parts that are more than stubs.
+    spelled: dict[str, str]  # The name that each part goes by.
     broken: list[Broken]
     imports: list[tuple[str, Place]]
     header: str
-    definitions: list[tuple[str, Place, bool]]  # Every def, and whether it is at the top level.
+    definitions: list[tuple[str, Place, bool]]  # With whether each is at the top level.
     guarded: list[str]  # The names that are set under the main guard.
 
 

@@ -11,6 +11,7 @@ from types import CodeType
 
 from autograder.common.statements import one_import_each
 from autograder.common.text import clip
+from autograder.intake.upload import Source
 from autograder.worker.load_messages import Broken
 from autograder.worker.messages import Place
 
@@ -19,6 +20,7 @@ MAX_JOINED_BLOCKS = 200
 
 _BLOCK_START = re.compile(r"(?![\s#)\]}]|(?:else|elif|except|finally)\b).")
 _DEFINITION = re.compile(r"\s*(?:async\s+)?(?:def|class)\s+(\w+)")
+_ASSIGNMENT = re.compile(r"(\w+) *(?::[^=]+)?=(?!=)")
 _OPENS_CODE = re.compile(r"(def|class|import|from)\b|@")
 _MAGIC = re.compile(r"^([ \t]*)(?:(?:\w+ *= *)?[%!]{1,2} ?[A-Za-z./].*|[\w.]+\?{1,2})$", re.M)
 _UNFINISHED = re.compile(r"never closed|unterminated triple|unexpected EOF|expected an indented")
@@ -51,8 +53,35 @@ def compiled(statements: list[ast.stmt], file: str) -> CodeType:
     return code
 
 
+def is_main_guard(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.If(ast.Compare(left, [ast.Eq()], [right])):
+            return {ast.unparse(left), ast.unparse(right)} == {"__name__", "'__main__'"}
+    return False
+
+
+def is_stub(statement: ast.stmt) -> bool:
+    """Whether it is a placeholder, of the kind that a template has."""
+    match statement:
+        case ast.ClassDef(bases=[_, *_], body=body) if not any(
+            isinstance(member, ast.FunctionDef) for member in body
+        ):
+            return False  # An exception class is whole with an empty body.
+        case ast.FunctionDef(body=body) | ast.AsyncFunctionDef(body=body) | ast.ClassDef(body=body):
+            return all(map(is_stub, body))
+        case ast.Return(value) | ast.Assign(value=value) | ast.AnnAssign(value=value):
+            return not value or (isinstance(value, ast.Constant) and value.value in (None, ...))
+        case ast.Pass() | ast.Raise() | ast.Expr(ast.Constant()):
+            return True
+    return False
+
+
+def parse(file: str, source: Source) -> Parsed:
+    return _parse(file, source.text)
+
+
 @cache
-def parse(file: str, text: str) -> Parsed:
+def _parse(file: str, text: str) -> Parsed:
     try:
         parsed = Parsed(_statements(text))
     except _PARSE_ERRORS:
@@ -117,7 +146,7 @@ def _take_block(parsed: Parsed, file: str, lines: list[str], start: int, ends: l
     if "unicode error" in message:
         message = r"a backslash in this string starts an escape. For a path, write \\ or /"
     message = re.sub(r"line (\d+)", lambda found: f"line {int(found[1]) + start}", message)
-    owner = _DEFINITION.match(lines[start])
+    owner = _DEFINITION.match(lines[start]) or _ASSIGNMENT.match(lines[start])
     if _salvage(parsed, lines, start, line - 1):
         owner = _DEFINITION.match(lines[line - 1])
     summary = clip(f"{type(cause).__name__}: {message}", 300)

@@ -1,114 +1,62 @@
-"""Choosing the file to grade and reading its outline, without running any of it."""
+"""Reading an upload's outline, without running any of it."""
 
 import ast
 import re
 import sys
 from collections.abc import Iterator
 from itertools import takewhile
-from pathlib import PurePosixPath
 
-from autograder.common.statements import DEFINITIONS, bound_and_read, needed
+from autograder.common.statements import DEFINITIONS, bound_and_read
 from autograder.intake.upload import Upload
+from autograder.worker.choose import choose, is_written_script, offered, parts_by_module
 from autograder.worker.load_messages import Survey, Surveyed
 from autograder.worker.messages import Place
-from autograder.worker.parse import parse
+from autograder.worker.parse import is_main_guard, parse
 
 MAX_LISTED = 500
 
 
 def survey(request: Survey) -> Surveyed:
-    upload, names = request.upload, request.names
-    ranks = {file: _rank(upload, file, names) for file in upload.candidates}
-    leaders = [file for file in ranks if ranks[file] == max(ranks.values())]
-    proper = [file for file in leaders if PurePosixPath(file).name == f"{request.module}.py"]
-    main = min(proper or leaders, key=lambda file: (file.count("/"), not file.endswith(".py")))
-    rivals = [
-        file
-        for file in leaders
-        if file != main and _essence(upload, file, names) != _essence(upload, main, names)
-    ]
-    is_tie = bool(rivals) and ranks[main][0] > 0 and not (proper and set(rivals).isdisjoint(proper))
-    provided = _provided(upload, main, set())
-    spelled = spellings(upload, main, names)
-    files = _with_helpers(upload, main)
+    upload, settings = request.upload, request.settings
+    choices = choose(upload, settings)
+    graded = list(dict.fromkeys(choice.file for choice in choices.values()))
+    main = graded[0]
+    spelled, written = {}, []
+    for module, parts in parts_by_module(settings).items():
+        file = choices[module].file if module in choices else None
+        names = offered(upload, file) if file else {}
+        for part in parts:
+            # A written alias beats the template's stub.
+            spelled[part] = max(settings.names()[part], key=lambda name: names.get(name, -1))
+            is_script = settings.functions[part].script
+            if file and (
+                is_written_script(upload, file) if is_script else names.get(spelled[part])
+            ):
+                written.append(part)
+    contested = max(choices.values(), key=lambda choice: (choice.is_tie, bool(choice.rivals)))
+    files = _with_helpers(upload, graded)
     return Surveyed(
         main=main,
-        rivals=rivals[:10],
-        is_tie=is_tie,
-        written=[function for function, name in spelled.items() if provided.get(name)],
+        files={module: choice.file for module, choice in choices.items()},
+        rivals=contested.rivals[:10],
+        is_tie=contested.is_tie,
+        written=written,
         spelled=spelled,
-        broken=[block for file in files for block in parse(file, upload.sources[file].text).broken],
-        imports=[found for file in files for found in _libraries(upload, file)][:MAX_LISTED],
+        broken=[block for file in files for block in parse(file, upload.sources[file]).broken],
+        imports=[
+            (library, place)
+            for file in files
+            for library, place in _libraries(upload, file)
+            if library not in choices
+        ][:MAX_LISTED],
         header=_header(upload.sources[main].text, _statements(upload, main))[:20_000],
-        definitions=list(_definitions(upload, main))[:MAX_LISTED],
-        guarded=[name[:100] for name in _guarded(_statements(upload, main))][:MAX_LISTED],
+        definitions=[found for file in graded for found in _definitions(upload, file)][:MAX_LISTED],
+        guarded=[name[:100] for file in files for name in _guarded(upload, file)][:MAX_LISTED],
     )
 
 
-def spellings(upload: Upload, main: str, names: dict[str, list[str]]) -> dict[str, str]:
-    """The name to call each function by. A written alias beats the template's stub."""
-    provided = _provided(upload, main, set())
-    return {
-        function: max(accepted, key=lambda name: (provided.get(name, False), name in provided))
-        for function, accepted in names.items()
-    }
-
-
 def _statements(upload: Upload, file: str) -> list[ast.stmt]:
-    return parse(file, upload.sources[file].text).statements
-
-
-def _rank(upload: Upload, file: str, names: dict[str, list[str]]) -> tuple[int, ...]:
-    """Most functions written, then most defined, then most defined here and not imported."""
-    provided, own = _provided(upload, file, set()), _provided(upload, file, set(upload.sources))
-    groups = ({name for name in provided if provided[name]}, set(provided), set(own))
-    return tuple(sum(not group.isdisjoint(each) for each in names.values()) for group in groups)
-
-
-def _provided(upload: Upload, file: str, closed: set[str]) -> dict[str, bool]:
-    """The names that a file offers, and whether each is more than a stub."""
-    closed.add(file)
-    parsed = parse(file, upload.sources[file].text)
-    helpers: dict[str, dict[str, bool]] = {}
-    provided = {}
-    for statement in parsed.statements:
-        match statement:
-            case ast.FunctionDef(name=name):
-                provided[name] = not _is_stub(statement)
-            case ast.Assign(targets=[ast.Name(id=name)]):
-                provided[name] = True
-            case ast.ImportFrom(module=str(module), names=[alias]):
-                helper = upload.helper(file, module)
-                if helper and helper not in closed:
-                    helpers[module] = _provided(upload, helper, closed)
-                offered = helpers.get(module, {})
-                if alias.name == "*":
-                    provided.update(offered)
-                elif alias.name in offered:
-                    provided[alias.asname or alias.name] = offered[alias.name]
-            case ast.If() | ast.Try() | ast.With():
-                inner = [node for node in ast.walk(statement) if isinstance(node, ast.FunctionDef)]
-                provided.update({node.name: not _is_stub(node) for node in inner})
-    return provided | {block.name: True for block in parsed.broken}
-
-
-def _is_stub(function: ast.FunctionDef) -> bool:
-    for statement in function.body:
-        match statement:
-            case ast.Pass() | ast.Raise() | ast.Expr(ast.Constant()):
-                continue
-            case ast.Return(None | ast.Constant(None)):
-                continue
-        return False
-    return True
-
-
-def _essence(upload: Upload, file: str, names: dict[str, list[str]]) -> set[str]:
-    """The code that the functions depend on, so that two copies are no tie."""
-    statements = _statements(upload, file)
-    roots = [name for accepted in names.values() for name in accepted]
-    essence = {ast.dump(statements[position]) for position in needed(statements, roots)}
-    return essence | {block.error for block in parse(file, upload.sources[file].text).broken}
+    return parse(file, upload.sources[file]).statements
 
 
 def _imports(upload: Upload, file: str) -> Iterator[tuple[str, Place]]:
@@ -120,8 +68,8 @@ def _imports(upload: Upload, file: str) -> Iterator[tuple[str, Place]]:
                 yield node.module, Place(file, node.lineno)
 
 
-def _with_helpers(upload: Upload, main: str) -> list[str]:
-    files = [main]
+def _with_helpers(upload: Upload, graded: list[str]) -> list[str]:
+    files = list(graded)
     if len(upload.sources) > 1:
         for file in files:
             for module, _ in _imports(upload, file):
@@ -152,16 +100,18 @@ def _header(text: str, statements: list[ast.stmt]) -> str:
     return "\n".join([*strings, *written])
 
 
-def _guarded(statements: list[ast.stmt]) -> Iterator[str]:
-    for statement in statements:
-        match statement:
-            case ast.If(ast.Compare(ast.Name("__name__"))):
-                yield from sorted(bound_and_read(statement)[0])
+def _guarded(upload: Upload, file: str) -> Iterator[str]:
+    for statement in filter(is_main_guard, _statements(upload, file)):
+        yield from sorted(bound_and_read(statement)[0])
 
 
 def _definitions(upload: Upload, file: str) -> Iterator[tuple[str, Place, bool]]:
+    """Every function and class, and the variables of the top level."""
     pending = [(statement, True) for statement in _statements(upload, file)]
     for statement, is_top in pending:
-        if isinstance(statement, ast.FunctionDef):
-            yield statement.name[:100], Place(file, statement.lineno), is_top
+        place = Place(file, statement.lineno)
+        if isinstance(statement, DEFINITIONS):
+            yield statement.name[:100], place, is_top
+        elif is_top and isinstance(statement, ast.Assign | ast.AnnAssign):
+            yield from ((name[:100], place, True) for name in sorted(bound_and_read(statement)[0]))
         pending += [(inner, False) for inner in getattr(statement, "body", [])]

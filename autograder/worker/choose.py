@@ -1,0 +1,138 @@
+"""Which of an upload's files to grade as each module, and by which names."""
+
+import ast
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from autograder.common.settings import Settings
+from autograder.common.statements import DEFINITIONS, IMPORTS, bound_and_read, needed
+from autograder.intake.upload import Upload
+from autograder.worker.parse import is_main_guard, is_stub, parse
+
+
+@dataclass
+class Choice:
+    file: str
+    rivals: list[str]  # Other files with as many of the parts, written differently.
+    is_tie: bool  # Not even the files' names tell them apart.
+
+
+def choose(upload: Upload, settings: Settings) -> dict[str, Choice]:
+    """A file for each module. The first is the main one, and one that is absent is left out."""
+    modules = parts_by_module(settings)
+    chosen: dict[str, Choice] = {}
+    # A script has no name to look for, so it gets a file that no other module has taken.
+    for module in sorted(modules, key=lambda module: not _names(settings, modules[module])):
+        files = list(upload.candidates)
+        if module != settings.module:
+            files += [f for f in upload.sources if f not in files and _stem(f) == module.lower()]
+        if names := _names(settings, modules[module]):
+            ranks = {file: _rank(upload, file, names) for file in files}
+            if len(modules) > 1:
+                ranks = {f: ranks[f] for f in files if any(ranks[f]) or _resembles(f, module)}
+        else:
+            taken = {choice.file for choice in chosen.values()}
+            ranks = {
+                file: _rank_as_script(upload, file, module)
+                for file in files
+                if _resembles(file, module)
+                or not (file in taken or any(_resembles(file, other) for other in modules))
+            }
+        if ranks:
+            is_script = any(settings.functions[part].script for part in modules[module])
+            chosen[module] = _best(upload, module, ranks, None if is_script else names)
+    found = {module: chosen[module] for module in modules if module in chosen}
+    return found or {next(iter(modules)): Choice(upload.candidates[0], [], is_tie=False)}
+
+
+def parts_by_module(settings: Settings) -> dict[str, list[str]]:
+    modules: dict[str, list[str]] = {settings.module: []}
+    for name, part in settings.functions.items():
+        modules.setdefault(part.module or settings.module, []).append(name)
+    return {module: parts for module, parts in modules.items() if parts}
+
+
+def offered(upload: Upload, file: str, closed: set[str] | None = None) -> dict[str, bool]:
+    """The names that a file defines or takes from a helper, and whether each is more than a stub.
+
+    Imports from the files in `closed` are not followed.
+    """
+    closed = set() if closed is None else closed
+    closed.add(file)
+    parsed = parse(file, upload.sources[file])
+    helpers: dict[str, dict[str, bool]] = {}
+    names = {}
+    for statement in parsed.statements:
+        if isinstance(statement, ast.ImportFrom):
+            module, alias = "." * statement.level + (statement.module or ""), statement.names[0]
+            helper = upload.helper(file, module)
+            if helper and helper not in closed:
+                helpers[module] = offered(upload, helper, closed)
+            theirs = helpers.get(module, {})
+            if alias.name == "*":
+                names.update(theirs)
+            elif alias.name in theirs:
+                names[alias.asname or alias.name] = theirs[alias.name]
+        elif isinstance(statement, DEFINITIONS):
+            names[statement.name] = not is_stub(statement)
+        elif not (isinstance(statement, ast.Import | ast.Expr) or is_main_guard(statement)):
+            names.update(dict.fromkeys(bound_and_read(statement)[0], not is_stub(statement)))
+    return names | {block.name: True for block in parsed.broken}
+
+
+def is_written_script(upload: Upload, file: str) -> bool:
+    parsed = parse(file, upload.sources[file])
+    code = [statement for statement in parsed.statements if not isinstance(statement, IMPORTS)]
+    return bool(parsed.broken) or not all(map(is_stub, code))
+
+
+def _names(settings: Settings, parts: list[str]) -> list[list[str]]:
+    return [settings.names()[part] for part in parts if not settings.functions[part].script]
+
+
+def _stem(file: str) -> str:
+    return PurePosixPath(file).name.partition(".")[0].lower()
+
+
+def _resembles(file: str, module: str) -> bool:
+    """As "P1 (2).py" and "ada_p1.py" do for p1, and "p10.py" does not."""
+    before, found, after = _stem(file).partition(module.lower())
+    return bool(found) and not (before[-1:].isalnum() or after[:1].isalnum())
+
+
+def _rank(upload: Upload, file: str, names: list[list[str]]) -> tuple[int, ...]:
+    """Most parts written, then most defined, then most defined here and not imported."""
+    provided, own = offered(upload, file), offered(upload, file, set(upload.sources))
+    groups = ({name for name in provided if provided[name]}, set(provided), set(own))
+    return tuple(sum(not group.isdisjoint(each) for each in names) for group in groups)
+
+
+def _rank_as_script(upload: Upload, file: str, module: str) -> tuple[int, ...]:
+    is_helper = PurePosixPath(file).stem in upload.imported_names()
+    is_named = _resembles(file, module)
+    return is_named or not is_helper, is_written_script(upload, file), is_named
+
+
+def _best(
+    upload: Upload, module: str, ranks: dict[str, tuple[int, ...]], names: list[list[str]] | None
+) -> Choice:
+    best = max(ranks.values())
+    leaders = [file for file in ranks if ranks[file] == best]
+    proper = [file for file in leaders if PurePosixPath(file).name == f"{module}.py"]
+    leaders.sort(key=lambda file: (file not in proper, file.count("/"), not file.endswith(".py")))
+    versions: dict[object, str] = {}
+    for file in leaders:
+        versions.setdefault(len(leaders) > 1 and _essence(upload, file, names), file)
+    file, *rivals = versions.values()
+    tied = [rival for rival in rivals if rival in proper or not proper] if best[0] else []
+    return Choice(file, tied or rivals, bool(tied))
+
+
+def _essence(upload: Upload, file: str, names: list[list[str]] | None) -> tuple[str, ...]:
+    """The code that the parts depend on, so that two copies are no tie."""
+    parsed = parse(file, upload.sources[file])
+    statements = parsed.statements
+    if names is not None:
+        kept = needed(statements, [name for accepted in names for name in accepted])
+        statements = [statements[position] for position in sorted(kept)]
+    return *map(ast.dump, statements), *(block.error for block in parsed.broken)
