@@ -2,85 +2,141 @@
 
 Strategies, examples, adapters, @recorded functions and the checks that are left out all spell
 out parts of the answer. They go, and so does everything that only they use.
+
+This works from names, so it can err both ways. Keeping too little shows when the reference is
+replayed, and leaks.py refuses a kit that keeps too much.
 """
 
 import ast
+import inspect
 import sys
+import unittest
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import pytest
+
 from autograder.common.errors import GraderFault
-from autograder.common.statements import IMPORTS, bound_and_read, names_in, needed, one_import_each
+from autograder.common.statements import (
+    DEFINITIONS,
+    IMPORTS,
+    bound_and_read,
+    needed,
+    one_import_each,
+)
 from autograder.common.text import decode
 from autograder.grading.suite import Suite, marking
 from autograder.inputs import InputDecorator, examples
 
-_PRELUDE = "from autograder import checks as _checks\n"
-_PYTEST_NAMES = ("pytest", "setup_", "teardown_")
+# What pytest and unittest look up by name, in a module or in a class of checks.
+_HOOKS = {
+    *("setUpModule", "tearDownModule", "pytestmark", "runTest"),
+    *(f"{step}_{of}" for step in ("setup", "teardown") for of in ("module", "function")),
+    *(f"{step}_{of}" for step in ("setup", "teardown") for of in ("class", "method")),
+}
 
 
 def stripped_suite(suite: Suite, kept: set[str]) -> dict[str, str]:
-    items = [item for name, item in suite.items.items() if name in kept]
-    live = [*sys.modules.values(), *(item.module for item in suite.items.values())]
-    namespaces = {vars(module).get("__file__"): vars(module) for module in live if module}
-    left_out = {item.function for item in suite.items.values()} - {item.function for item in items}
-    modules = {
-        path: _Module(path, namespaces.get(str(path), {}), left_out)
-        for path in sorted(suite.folder.rglob("*.py"))
-        if str(path) in namespaces or path.name == "conftest.py"
-    }
-    fixtures = {name for item in items for name in item.fixturenames}
-    for path, module in modules.items():
-        checks = {
-            item.nodeid.split("::")[1].partition("[")[0] for item in items if item.path == path
-        }
-        if checks or path.name in ("conftest.py", "__init__.py"):
-            hooks = {name for name in module.names() if name.startswith(_PYTEST_NAMES)}
-            module.roots = checks | fixtures | hooks - {"pytest"}
-    while any([module.pass_on_needs(modules) for module in modules.values()]):  # noqa: C419
-        pass
+    """The source of each file that the kept checks need, by its path in the suite."""
     return {
-        path.relative_to(suite.folder).as_posix(): module.source()
-        for path, module in modules.items()
+        module.path.relative_to(suite.folder).as_posix(): module.source()
+        for module in stripped_modules(suite, kept)
         if module.roots is not None
     }
 
 
-class _Module(ast.NodeTransformer):
-    def __init__(self, path: Path, namespace: dict[str, Any], left_out: set[Any]) -> None:
-        self.path, self.namespace, self.left_out = path, namespace, left_out
-        self.scope = namespace
-        self.roots: set[str] | None = None  # None while nothing needs this module.
-        tree = ast.fix_missing_locations(self.visit(ast.parse(decode(path.read_bytes()))))
-        while _drop_unused_members(tree):
-            pass
-        self.statements = list(one_import_each(tree.body))
+def stripped_modules(suite: Suite, kept: set[str]) -> list["SuiteModule"]:
+    """Starts from the kept checks alone, and adds what they use until nothing is missing."""
+    items = [item for name, item in suite.items.items() if name in kept]
+    modules = _modules(suite, items)
+    fixtures = {
+        getattr(definition.func, "__name__", "")  # With `name=`, it differs from the fixture's.
+        for item in items
+        for definitions in item._fixtureinfo.name2fixturedefs.values()
+        for definition in definitions
+    }
+    for module in modules:
+        checks = {_path_in_file(item)[0] for item in items if item.path == module.path}
+        if checks or module.path.name in ("conftest.py", "__init__.py"):
+            module.roots = checks | fixtures | _HOOKS | module.pytest_hooks()
+    used = fixtures | {name for item in items for name in _path_in_file(item)}
+    mentioned = attributes_in(module.original for module in modules)
+    is_growing = True
+    while is_growing:
+        is_growing = False
+        for module in modules:
+            is_growing |= module.keep_members(used, mentioned)
+            statements = module.kept()
+            uses = attributes_in(statements) | _strings_in(statements) | _reads(statements)
+            is_growing |= not uses <= used
+            used |= uses
+            is_growing |= _pass_on_needs(module, statements, modules)
+    return modules
 
-    def names(self) -> set[str]:
-        return {*self.namespace, *(getattr(each, "name", "") for each in self.statements)}
+
+def _modules(suite: Suite, items: list[pytest.Function]) -> list["SuiteModule"]:
+    live = [*sys.modules.values(), *(item.module for item in suite.items.values())]
+    namespaces = {vars(module).get("__file__"): vars(module) for module in live if module}
+    left_out = {item.function for item in suite.items.values()} - {item.function for item in items}
+    check_classes = {
+        base
+        for item in suite.items.values()
+        for node in item.listchain()
+        if isinstance(node, pytest.Class)
+        for base in node.obj.__mro__
+    }
+    return [
+        SuiteModule(path, namespaces.get(str(path), {}), left_out, check_classes)
+        for path in sorted(suite.folder.rglob("*.py"))
+        if str(path) in namespaces or path.name == "conftest.py"
+    ]
+
+
+def _path_in_file(item: pytest.Function) -> list[str]:
+    """The names of a check's classes, outermost first, and its own."""
+    return item.nodeid.partition("[")[0].split("::")[1:]
+
+
+class SuiteModule(ast.NodeTransformer):
+    """One file of the suite. Visiting takes out what serves only the recording."""
+
+    def __init__(
+        self, path: Path, namespace: dict[str, Any], left_out: set[Any], check_classes: set[type]
+    ) -> None:
+        self.path, self.namespace = path, namespace
+        self.roots: set[str] | None = None  # The names to keep. None while nothing needs the file.
+        self._left_out, self._check_classes = left_out, check_classes
+        self._scope = namespace
+        self._classes: list[tuple[ast.ClassDef, type, list[ast.stmt]]] = []  # With every member.
+        text = decode(path.read_bytes())
+        self.original = ast.parse(text)
+        tree = ast.fix_missing_locations(self.visit(ast.parse(text)))
+        self._statements = list(one_import_each(tree.body))
+
+    def pytest_hooks(self) -> set[str]:
+        names = {*self.namespace, *(getattr(each, "name", "") for each in self._statements)}
+        return {name for name in names if name.startswith("pytest_")}
 
     def kept(self) -> list[ast.stmt]:
-        positions = needed(self.statements, self.roots or ())
+        if self.roots is None:
+            return []
+        always = [each for each in self._statements if self._acts_without_a_name(each)]
+        positions = needed(self._statements, self.roots | _reads(always))
         return [
             statement
-            for position, statement in enumerate(self.statements)
-            if position in positions
-            or (isinstance(statement, ast.ImportFrom) and statement.names[0].name == "*")
+            for position, statement in enumerate(self._statements)
+            if position in positions or statement in always
         ]
 
-    def pass_on_needs(self, modules: dict[Path, "_Module"]) -> bool:
-        """Tell the other modules which of their names this one uses. True if that is news."""
-        if self.roots is None:
-            return False
-        kept, is_news = self.kept(), False
-        nodes = [node for statement in kept for node in ast.walk(statement)]
-        for node in nodes:
-            for name, wanted in _imported(node, nodes):
-                for path, other in modules.items():
-                    is_meant = name in (path.stem, path.name == "__init__.py" and path.parent.name)
-                    if is_meant and (other.roots is None or not wanted <= other.roots):
-                        other.roots, is_news = wanted | (other.roots or set()), True
-        return is_news
+    def keep_members(self, used: set[str], mentioned: set[str]) -> bool:
+        """Give each class the members that are used so far. True if that changed anything."""
+        has_changed = False
+        for node, live, members in self._classes:
+            body = [each for each in members if self._is_needed(each, live, used, mentioned)]
+            has_changed |= body != [each for each in node.body if each in members]
+            node.body = body or [ast.copy_location(ast.Pass(), node)]
+        return has_changed
 
     def source(self) -> str:
         kept = self.kept()
@@ -92,27 +148,40 @@ class _Module(ast.NodeTransformer):
                         f"{self.path}: a check's body needs `{ast.unparse(statement)}`, which is "
                         "there only for recording. Use it in @given, or in a @recorded function."
                     )
-        future = "from __future__ import annotations\n"
-        return future + _PRELUDE + ast.unparse(ast.Module(kept, [])) + "\n"
+        after_futures = sum(map(_is_future, kept))
+        kept.insert(after_futures, ast.parse("from autograder import checks as _checks").body[0])
+        return ast.unparse(ast.Module(kept, [])) + "\n"
+
+    def value_of(self, expression: ast.expr) -> Any:
+        """What a dotted name means here. It runs no code, since the name may be a student's."""
+        if isinstance(expression, ast.Attribute):
+            return inspect.getattr_static(self.value_of(expression.value), expression.attr, None)
+        return self.namespace.get(expression.id) if isinstance(expression, ast.Name) else None
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.ClassDef:
-        outer, self.scope = self.scope, dict(getattr(self.scope.get(node.name), "__dict__", {}))
+        live, outer = self._scope.get(node.name), self._scope
+        self._scope = dict(vars(live)) if isinstance(live, type) else {}
         self.generic_visit(node)
-        self.scope, node.body = outer, node.body or [ast.Pass()]
+        self._scope, node.body = outer, node.body or [ast.Pass()]
+        if isinstance(live, type):
+            self._classes.append((node, live, node.body))
         return node
 
-    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.stmt | None:
-        function = self.scope.get(node.name)
-        function = getattr(function, "__func__", function)
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.stmt:
+        member = self._scope.get(node.name)
+        function = getattr(member, "__func__", member)
         if name := getattr(function, "recorded_as", None):
-            return ast.parse(f"{node.name} = _checks.replayed({name!r})").body[0]
-        if any(function is check for check in self.left_out):
-            return None
-        outer, self.scope = self.scope, {}
+            replayed = f"_checks.replayed({name!r})"
+            replayed = f"staticmethod({replayed})" if isinstance(member, staticmethod) else replayed
+            return ast.parse(f"{node.name} = {replayed}").body[0]
+        if any(function is check for check in self._left_out):
+            return ast.Pass()
+        outer, self._scope = self._scope, {}
         self.generic_visit(node)
-        self.scope, node.returns = outer, None
-        for parameter in node.args.args + node.args.kwonlyargs:
-            parameter.annotation = None
+        self._scope, node.returns = outer, None
+        for parameter in ast.walk(node.args):
+            if isinstance(parameter, ast.arg):
+                parameter.annotation = None
         node.decorator_list = [each for each in node.decorator_list if not self._records(each)]
         if inputs := hasattr(function, "__dict__") and marking(function, "__inputs__"):
             takes = f"_checks.takes(*{sorted(inputs.names)})"
@@ -126,38 +195,73 @@ class _Module(ast.NodeTransformer):
         )
 
     def _records(self, expression: ast.expr) -> bool:
-        callee = expression.func if isinstance(expression, ast.Call) else expression
-        first, *attributes = ast.unparse(callee).split(".")
-        value = self.namespace.get(first)
-        for attribute in attributes:
-            value = getattr(value, attribute, None)
-        origin = str(getattr(value, "__module__", ""))
+        value = self.value_of(expression.func if isinstance(expression, ast.Call) else expression)
+        maker = value if inspect.isfunction(value) or isinstance(value, type) else type(value)
         return (
             value is examples
             or isinstance(value, InputDecorator)
-            or origin.startswith(("hypothesis", "autograder.authoring"))
+            or str(maker.__module__).startswith(("hypothesis", "autograder.authoring"))
         )
 
+    def _is_needed(self, member: ast.stmt, live: type, used: set[str], mentioned: set[str]) -> bool:
+        if isinstance(member, ast.Pass):
+            return False
+        names = bound_and_read(member)[0] - {"__doc__"}
+        if not names or names & used or any(name.startswith("__") for name in names):
+            return True
+        if live in self._check_classes:
+            return any(name in _HOOKS or hasattr(unittest.TestCase, name) for name in names)
+        # Of any other class, only the methods go that the code which was taken out calls.
+        return not (isinstance(member, ast.FunctionDef) and names <= mentioned)
 
-def _drop_unused_members(tree: ast.AST) -> bool:
-    """Cut from each class of checks the constants and helpers that nothing is left to use."""
-    nodes = list(ast.walk(tree))
-    used = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-    used |= names_in(tree, ast.Load)
-    for node in nodes:
-        if isinstance(node, ast.ClassDef) and node.name.startswith("Test"):
-            for member in node.body:
-                names = bound_and_read(member)[0] - {"__doc__"}
-                is_for_pytest = "fixture" in ast.unparse(member) or any(
-                    name.startswith(("test", "Test", "__", *_PYTEST_NAMES)) for name in names
-                )
-                if names and names.isdisjoint(used) and not is_for_pytest:
-                    node.body[node.body.index(member)] = ast.copy_location(ast.Pass(), member)
-                    return True
-    return False
+    def _acts_without_a_name(self, statement: ast.stmt) -> bool:
+        """A star or future import, or a statement that adds to a kept class of checks."""
+        if isinstance(statement, ast.ImportFrom):
+            return statement.names[0].name == "*" or _is_future(statement)
+        if isinstance(statement, DEFINITIONS):
+            return False
+        changed = [
+            node.args[0] if isinstance(node, ast.Call) else node.value
+            for node in ast.walk(statement)
+            if (isinstance(node, ast.Call) and ast.unparse(node.func) == "setattr")
+            or (isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store))
+        ]
+        return any(ast.unparse(target) in (self.roots or ()) for target in changed)
 
 
-def _imported(node: ast.AST, nodes: list[ast.AST]) -> list[tuple[str, set[str]]]:
+def _is_future(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
+
+
+def _reads(statements: Iterable[ast.stmt]) -> set[str]:
+    return {name for statement in statements for name in bound_and_read(statement)[1]}
+
+
+def attributes_in(trees: Iterable[ast.AST]) -> set[str]:
+    nodes = (node for tree in trees for node in ast.walk(tree))
+    return {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+
+
+def _strings_in(trees: Iterable[ast.AST]) -> set[str]:
+    """They may name a member, as in getattr(self, "helper")."""
+    constants = (node for tree in trees for node in ast.walk(tree))
+    return {n.value for n in constants if isinstance(n, ast.Constant) and isinstance(n.value, str)}
+
+
+def _pass_on_needs(module: SuiteModule, kept: list[ast.stmt], modules: list[SuiteModule]) -> bool:
+    """Tell the other files which of their names this one uses. True if that is news."""
+    is_news = False
+    for node in (node for statement in kept for node in ast.walk(statement)):
+        for name, wanted in _imported(node, kept, module.path.parent.name):
+            for other in modules:
+                is_package = other.path.name == "__init__.py"
+                is_meant = name == (other.path.parent.name if is_package else other.path.stem)
+                if is_meant and (other.roots is None or not wanted <= other.roots):
+                    other.roots, is_news = wanted | (other.roots or set()), True
+    return is_news
+
+
+def _imported(node: ast.AST, kept: list[ast.stmt], package: str) -> list[tuple[str, set[str]]]:
     """The modules that an import may mean, each with the names that are wanted from it."""
     if not isinstance(node, IMPORTS):
         return []
@@ -166,12 +270,19 @@ def _imported(node: ast.AST, nodes: list[ast.AST]) -> list[tuple[str, set[str]]]
         local = alias.asname or alias.name
         attributes = {
             each.attr
-            for each in nodes
-            if isinstance(each, ast.Attribute) and ast.unparse(each.value) == local
+            for statement in kept
+            for each in ast.walk(statement)
+            if isinstance(each, ast.Attribute) and _is_name(each.value, local)
         }
         found.append((alias.name.rpartition(".")[2], attributes))
-        if isinstance(node, ast.ImportFrom) and node.module:
-            everything = {each.id for each in nodes if isinstance(each, ast.Name)}
-            wanted = everything if alias.name == "*" else {alias.name}
-            found.append((node.module.rpartition(".")[2], wanted))
+        if isinstance(node, ast.ImportFrom):
+            wanted = _reads(kept) if alias.name == "*" else {alias.name}
+            found.append(((node.module or package).rpartition(".")[2], wanted))
     return found
+
+
+def _is_name(expression: ast.expr, dotted: str) -> bool:
+    rest, _, last = dotted.rpartition(".")
+    if isinstance(expression, ast.Attribute):
+        return expression.attr == last and _is_name(expression.value, rest)
+    return isinstance(expression, ast.Name) and expression.id == dotted
