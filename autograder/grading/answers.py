@@ -7,7 +7,7 @@ import numpy as np
 
 from autograder.common.errors import GraderFault
 from autograder.grading.compare import Mismatch, assert_same
-from autograder.grading.key import Question
+from autograder.grading.key import Key, Question
 from autograder.values import codec
 from autograder.values.stand_ins import Fitted
 
@@ -24,6 +24,10 @@ class Answers:
         # Models and read-only arrays are shared between cases, and so encoded at most once.
         self._decoded: dict[int, object] = {}
         self._encoded: dict[int, bytes] = {}
+
+    @classmethod
+    def of(cls, key: Key) -> "Answers":
+        return cls(key.values, key.answers)
 
     def value(self, position: int) -> Any:
         if position not in self._decoded:

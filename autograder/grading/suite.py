@@ -16,6 +16,7 @@ from _pytest.runner import runtestprotocol
 
 from autograder.common.errors import GraderFault
 from autograder.grading.calls import Solution
+from autograder.grading.key import Key
 
 T = TypeVar("T")
 Body = Callable[[Callable[..., object]], None]
@@ -148,3 +149,11 @@ def with_suite(folder: Path, job: Callable[[Suite], T]) -> T:
     if not driver.results:
         raise GraderFault(f"tests/grading cannot be loaded:\n{chatter.getvalue()[-2000:]}")
     return driver.results[0]
+
+
+def with_suite_of(key: Key, folder: Path, job: Callable[[Suite], T]) -> T:
+    """Write a key's checks into an empty folder, and collect them there."""
+    for name, source in key.suite.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(source, encoding="utf-8")
+    return with_suite(folder, job)

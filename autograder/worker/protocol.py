@@ -9,11 +9,15 @@ from typing import Annotated
 from msgspec import Meta, msgpack
 
 from autograder.worker.load_messages import LoadReply, LoadRequest
-from autograder.worker.messages import Error, Message, Ready, Short
+from autograder.worker.messages import MAX_REPLY_BYTES, Error, Message, Ready, Short
 
 
 class Question(Message):
     serial: int
+
+    @property
+    def max_reply_bytes(self) -> int:
+        return MAX_REPLY_BYTES
 
 
 class Call(Question):
@@ -49,6 +53,8 @@ Request = LoadRequest | Call
 Reply = Ready | LoadReply | Returned | Raised | Unsendable | Missing
 
 _ENCODER = msgpack.Encoder()
+# How the replies start that may be long. Their one long part is bytes, which are cheap to decode.
+LONG_REPLIES = (_ENCODER.encode(Returned(0, "", b"", []))[:10],)
 
 
 def framed(message: Message) -> bytearray:
