@@ -20,10 +20,15 @@ from harness import (
 )
 
 
+def screen_rows(text):
+    return sum(max(1, -(-len(line) // 80)) for line in text.splitlines())
+
+
 def test_the_reference_gets_full_marks_from_any_folder(folder):
     finished = grade(ROOT / "reference_solution/p11.py", cwd=folder)
     assert (finished.status, scores(finished.results)) == (0, dict.fromkeys(FUNCTIONS, 6))
-    assert finished.text.startswith("Program 11: Digit Dimensions\nScore: 30 / 30\n")
+    assert finished.text.endswith("passed.\nScore: 30 / 30\nNext: nothing is left to fix.\n")
+    assert screen_rows(finished.text) <= 15
     assert max(test["max_score"] for test in finished.results["tests"]) == 2
 
 
@@ -45,7 +50,6 @@ def test_mistakes_cost_only_their_functions_and_the_same_each_time():
     assert mistakes(first.results) == {"unsquared_singular_values", "mean_left_out"}
     assert first.text.count("Hint:") == feedback(first.results).count("Hint:") == 2
     assert "Fix this first: capture_85" in first.text
-    assert "▒▒" in first.text
     del first.results["execution_time"], second.results["execution_time"]
     assert (first.results, first.text) == (second.results, second.text)
 
@@ -53,7 +57,7 @@ def test_mistakes_cost_only_their_functions_and_the_same_each_time():
 def test_the_pasted_lines_reproduce_each_failure(folder):
     source = replacing("select_data", "return data, target", TWO_MISTAKES)
     source = replacing("run_pca", "return PCA().fit(xes), xes", source)
-    text = grade(write(folder, {"p11.py": source})).text
+    text = grade(write(folder, {"p11.py": source}), "--all").text
     reproduced = []
     for section in text.split("\nFAIL ")[1:]:
         if "paste this" in section:
@@ -84,7 +88,7 @@ def test_the_page_in_a_browser(folder, page):
     grade(write(folder / "work", {"p11.py": source}), "--html", folder / "feedback.html")
     page.goto((folder / "feedback.html").as_uri())
     assert "Score: 14 / 30" in page.inner_text("header")
-    assert "<img src=x onerror=alert(1)>" in page.inner_text("main")
+    assert "<img src=x onerror=alert(1)>" in page.text_content("main")
     pictures = page.eval_on_selector_all("img", "all => all.map(i => [i.naturalWidth, i.alt])")
     assert [(width > 400, len(words) > 40) for width, words in pictures] == [(True, True)] * 3
     page.set_viewport_size({"width": 380, "height": 700})

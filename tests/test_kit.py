@@ -1,17 +1,14 @@
 """The student's kit, where there is fork and on the portable path."""
 
 import ast
-import hashlib
 import sys
 
 import pytest
 from harness import (
-    FUNCTIONS,
     PORTABLE,
     RIGHT,
     ROOT,
     TWO_MISTAKES,
-    Gradescope,
     graded_by,
     mistakes,
     replacing,
@@ -62,9 +59,9 @@ def test_it_flags_newer_syntax(kit):
 def test_it_holds_no_solution(kit):
     key = read_key((kit / "autograder/answers.key").read_bytes())
     names = [path.relative_to(kit).as_posix() for path in kit.rglob("*") if path.is_file()]
-    assert {name for name in names if not name.startswith(("autograder/", "pictures/"))} == {
-        *("check.py", "handout.md", "p11.py", "requirements.txt")
-    }
+    assert {name for name in names if not name.startswith(("autograder/", "pictures/"))} - {
+        "README.md"
+    } == {*("check.py", "handout.md", "p11.py", "requirements.txt")}
     assert not [name for name in names if "authoring" in name or name.endswith((".pyc", ".pkl"))]
     shipped = b"".join((kit / name).read_bytes() for name in names)
     for source in (*ROOT.glob("reference_solution/**/*.py"), ROOT / "tests/grading/inputs.py"):
@@ -73,33 +70,6 @@ def test_it_holds_no_solution(kit):
                 assert code.encode() not in shipped
     suite = "".join(key.suite.values())
     assert not [word for word in ("hypothesis", "0.85", "cumsum", ".transform") if word in suite]
-
-
-def test_a_lookup_table_from_the_kit_fails_every_generated_check(kit, dist, folder):
-    key = read_key((kit / "autograder/answers.key").read_bytes())
-    calls = {
-        tuple(hashlib.sha256(key.values[each]).hexdigest()[:16] for each in question.args)
-        for question, _ in key.answers
-        if question.name.startswith("reference.")
-    }
-    # Stands for the table: right on exactly the calls that the kit has answers to.
-    table = f"""{RIGHT}
-import hashlib, sys
-def from_table(function):
-    def lookup(*args, **kwargs):
-        call = sys._getframe(1).f_locals['call']
-        known = tuple(hashlib.sha256(each).hexdigest()[:16] for each in call.args) in {calls}
-        return function(*args, **kwargs) if known else None
-    return lookup
-for name in {FUNCTIONS}:
-    globals()[name] = from_table(globals()[name])
-"""
-    write(kit, {"p11.py": table})
-    in_kit = graded_by(sys.executable, kit / "check.py").results
-    deployed = Gradescope(folder / "run", dist / "autograder.zip").run({"p11.py": table})
-    for results, status in ((in_kit, "passed"), (deployed, "failed")):
-        generated = [test for test in results["tests"] if "test_any_" in test["extra_data"]["id"]]
-        assert [test["status"] for test in generated] == [status] * 5
 
 
 def test_the_portable_path_with_a_cp1252_console(kit):

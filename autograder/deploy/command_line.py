@@ -16,12 +16,22 @@ if TYPE_CHECKING:
     from autograder.report.outputs import Outputs
 
 
+def _name(text: str) -> str:
+    if not text.strip():
+        raise argparse.ArgumentTypeError("give the name of a function")
+    return text.strip()
+
+
 def add_output_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--json", type=Path, metavar="FILE", help="write Gradescope's results format"
     )
     parser.add_argument(
         "--html", type=Path, metavar="FILE", help="write the feedback as a web page"
+    )
+    parser.add_argument("--only", type=_name, metavar="FUNCTION", help="grade just this one")
+    parser.add_argument(
+        "--all", action="store_true", help="show every check, and what the code printed"
     )
     parser.add_argument("--watch", action="store_true", help="grade again on each save")
 
@@ -32,7 +42,8 @@ def outputs_for(options: argparse.Namespace) -> "Outputs":
     for path in (options.json, options.html):
         if path and path.suffix.lower() in (".py", ".ipynb"):
             raise UsageError(f"{path} looks like code, so the report is not written over it.")
-    return Outputs(options.json, options.html, getattr(options, "show_hidden", False))
+    show_hidden = getattr(options, "show_hidden", False)
+    return Outputs(options.json, options.html, show_hidden, options.all, options.only or "")
 
 
 def exit_status(command: Callable[[], int]) -> int:

@@ -3,8 +3,8 @@
 import argparse
 import gc
 import re
-import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -60,7 +60,9 @@ def _check(kit: Path, options: argparse.Namespace) -> int:
         read = partial(_find_work, kit, key.settings, about)
         if options.file:
             read = partial(read_path, options.file, key.settings)
-        session = Session(options.file or kit, read, outputs_for(options), partial(_notes, about))
+        session = Session(
+            options.file or kit, read, outputs_for(options), partial(annotator, about)
+        )
         return session.run(grader, options.watch)
 
     return run_grader(key.settings, lambda: key, job)
@@ -91,32 +93,18 @@ def _find_work(kit: Path, settings: Settings, about: About) -> Upload:
     return work_in(kit)
 
 
-def _notes(about: About, upload: Upload, report: Report) -> list[str]:
-    notes = []
-    if report.file:
-        notes += _newer_syntax(upload, report.file, about.gradescope_versions["python"])
-    if others := differing(report.versions, about.gradescope_versions):
-        notes.append(f"Gradescope has {listing(others)}. Your code may behave differently there.")
-    return notes
+def annotator(about: About, upload: Upload) -> Callable[[Report], None]:
+    """Adds what only the kit has to say: how this computer differs from Gradescope's."""
+    from autograder.deploy.newer_syntax import NewerSyntax
 
+    newer_syntax = NewerSyntax(upload, about.gradescope_versions["python"])
 
-def _newer_syntax(upload: Upload, main: str, python: str) -> list[str]:
-    if sys.version_info[:2] <= tuple(map(int, python.split("."))):
-        return []
-    command = [sys.executable, "-I", "-m", "ruff", "check", "--isolated", "--no-cache"]
-    command += [
-        "--select=E9",
-        "--output-format=json",
-        f"--target-version=py{python.replace('.', '')}",
-    ]
-    notes = []
-    for file in {main, *upload.sources.keys() - set(upload.candidates)}:
-        source = upload.sources[file].text.encode()
-        found = subprocess.run([*command, "-"], input=source, capture_output=True, check=False)
-        notes += [
-            f"{upload.place(file, problem['location']['row'])} will be a syntax error on "
-            f"Gradescope, and cost its function's points. {problem['message']}."
-            for problem in msgspec.json.decode(found.stdout or b"[]")
-            if f"Python {python}" in problem["message"]
-        ]
-    return sorted(set(notes))[:5]
+    def annotate(report: Report) -> None:
+        if not report.file:
+            return
+        report.notes += newer_syntax.notes(report.file)
+        if others := differing(report.versions, about.gradescope_versions):
+            note = f"Gradescope has {listing(others)}. Your code may behave differently there."
+            report.notes.append(note)
+
+    return annotate

@@ -5,17 +5,21 @@ from typing import Any
 import msgspec
 
 from autograder.common.text import printable
+from autograder.report.blocks import Block, Code, Text
 from autograder.report.html import fragment
-from autograder.report.layout import Layout, function_title
+from autograder.report.layout import Layout, cause_of, function_title
 from autograder.report.model import CheckReport, Report
 
 
 def results_json(report: Report) -> bytes:
-    layout = Layout(report)
+    # A check is shown along with the visible ones and those of its own visibility, so it may
+    # refer to these alone.
+    visibilities = {"visible", *(result.visibility for result in report.results)}
+    layouts = {each: Layout(report, also_visible=each) for each in visibilities}
     results: dict[str, Any] = {
         "score": report.score,
         "execution_time": round(report.seconds, 2),
-        "output": fragment(layout.summary()),
+        "output": fragment(_summary(layouts["visible"])),
         "output_format": "html",
         "test_output_format": "html",
         "test_name_format": "text",
@@ -29,8 +33,10 @@ def results_json(report: Report) -> bytes:
             "grader_fault": report.has_fault,
             "excused": report.excused,
         },
-        "tests": [_test(layout, result) for result in report.results],
+        "tests": [_test(layouts[result.visibility], result) for result in report.results],
     }
+    if report.only:
+        results["extra_data"]["only"] = report.only
     entries = [result.leaderboard for result in report.results if result.leaderboard]
     if entries:
         results["leaderboard"] = [
@@ -39,7 +45,27 @@ def results_json(report: Report) -> bytes:
     return msgspec.json.format(msgspec.json.encode(results), indent=1) + b"\n"
 
 
+def _summary(layout: Layout) -> list[Block]:
+    if not layout.was_graded:
+        first, then = layout.score(), layout.why_not_graded()
+        return [*then, *first] if layout.report.fault else [*first, *then]
+    blocks: list[Block] = [*layout.score(), *layout.all_passed()]
+    if layout.lead:
+        # Gradescope lists the checks in order, so the cause would otherwise be far down.
+        cause = cause_of(layout.lead.example)
+        sentences = [layout.lead.failure.summary, *(b.text for b in cause if isinstance(b, Text))]
+        blocks += [layout.lead_title(), Text(" ".join(sentences), "hint")]
+        blocks += [block for block in cause if isinstance(block, Code)]
+    return [*blocks, layout.table(), *layout.notes(), *layout.files()]
+
+
 def _test(layout: Layout, result: CheckReport) -> dict[str, Any]:
+    extra: dict[str, Any] = {"id": result.id}
+    if result.hint:
+        extra["mistake"] = result.hint.mistake
+    if result.failure and (diagnosis := result.diagnosis):
+        text = printable(diagnosis.text)
+        extra["diagnosis"] = {"kind": diagnosis.kind, "text": text, "line": diagnosis.line}
     return {
         "number": result.number,
         "name": f"{function_title(result.function)}: {result.title}",
@@ -50,5 +76,5 @@ def _test(layout: Layout, result: CheckReport) -> dict[str, Any]:
         "output_format": "html",
         "tags": [result.function, *result.tags],
         "visibility": result.visibility,
-        "extra_data": {"id": result.id} | ({"mistake": result.hint.mistake} if result.hint else {}),
+        "extra_data": extra,
     }

@@ -1,10 +1,13 @@
 """The Report as HTML. The tags are plain, so it reads well if a sanitiser strips the styles."""
 
 import base64
+from collections.abc import Iterable
 from html import escape
 
-from autograder.common.text import printable
-from autograder.report.layout import Block, Code, Layout, Scores, Text, function_title, points
+from autograder.common.text import counted, printable
+from autograder.report import stylesheet
+from autograder.report.blocks import Block, Code, Scores, Snippet, Text
+from autograder.report.layout import Layout, function_title, points, printed
 from autograder.report.model import CheckReport, Report, total
 
 _PAGE = """<!doctype html>
@@ -14,71 +17,143 @@ _PAGE = """<!doctype html>
 <meta http-equiv="Content-Security-Policy"
  content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <title>{title}</title>
-<style>
-body {{ font: 16px/1.45 system-ui, sans-serif; color: #222; background: #fff;
-  max-width: 52rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }}
-h1 {{ font-size: 1.5rem }} h2 {{ font-size: 1.2rem; margin: 1.6rem 0 .4rem }}
-h3 {{ font-size: 1rem; font-weight: 500; margin: .25rem 0 }} p {{ margin: .5rem 0 }}
-header > p:first-of-type {{ font-size: 1.3rem }}
-section {{ border-left: 4px solid #1a7f37; padding-left: .8rem; margin: .3rem 0 }}
-section.failed {{ border-color: #b42318; margin: .8rem 0 }}
-pre {{ background: #f4f5f7; padding: .5rem .7rem; margin: 0; font-size: .85rem; overflow-x: auto }}
-td {{ padding: .1rem 1.2rem .1rem 0 }} img {{ max-width: 100% }}
-.good {{ color: #1a7f37 }} .bad {{ color: #b42318 }} .quiet {{ color: #666 }}
-p.hint {{ background: #fff6d9; padding: .5rem .7rem }}
-</style>
-<header><h1>{title}</h1>
-{summary}</header>
-<main>{sections}</main>
+<style>{style}</style>
+<body class="feedback">
+{body}
+</body>
 </html>
 """
-
-
-def fragment(blocks: list[Block]) -> str:
-    return "\n".join(map(_block, blocks))
+# The last two classes keep a notebook from reading a student's dollar signs as mathematics.
+_IN_NOTEBOOK = """<style>{style}</style>
+<div class="feedback tex2jax_ignore mathjax_ignore">{body}</div>"""
 
 
 def page(report: Report, show_hidden: bool = False) -> str:
-    layout = Layout(report, show_hidden)
-    sections = []
-    for function, results in layout.sections().items():
-        heading = f"{escape(function_title(function))} {_points(*total(results))}"
-        sections.append(f'<h2 id="part-{escape(function)}">{heading}</h2>')
-        sections += [_section(result, layout.details(result)) for result in results]
-    summary = fragment(layout.summary())
-    title = f"{report.title}: {printable(report.student)}" if report.student else report.title
-    return _PAGE.format(title=escape(title), summary=summary, sections="\n".join(sections))
+    body = _Body(Layout(report, show_hidden), has_links=True).html()
+    style = stylesheet.FEEDBACK + stylesheet.PAGE
+    return _PAGE.format(title=_title(report), style=style, body=body)
+
+
+def for_notebook(report: Report) -> str:
+    """The page as a cell's output. It has no links, since several cells would share the ids."""
+    body = _Body(Layout(report), has_links=False).html()
+    return _IN_NOTEBOOK.format(style=stylesheet.FEEDBACK, body=body)
+
+
+def fragment(blocks: Iterable[Block]) -> str:
+    return "\n".join(map(_block, blocks))
+
+
+class _Body:
+    def __init__(self, layout: Layout, has_links: bool) -> None:
+        self.layout, self.has_links = layout, has_links
+
+    def html(self) -> str:
+        layout = self.layout
+        header = [
+            f"<h1>{_title(layout.report)}</h1>",
+            f'<div class="score">{fragment(layout.score())}</div>' if layout.score() else "",
+            fragment([*layout.why_not_graded(), *layout.all_passed()]),
+            _table(layout.table(), self.has_links) if layout.was_graded else "",
+            fragment([*layout.notes(), *layout.files()]),
+        ]
+        parts = [self._part(function, results) for function, results in layout.sections().items()]
+        main = "\n".join([self._lead(), *parts])
+        return f"<header>{''.join(header)}</header>\n<main>{main}</main>"
+
+    def _lead(self) -> str:
+        if not self.layout.lead:
+            return ""
+        title, details = self.layout.lead_title(), self.layout.details(self.layout.lead.example)
+        heading = f'<h2><span class="bad">{title.label}:</span> {_text(title.text)}</h2>'
+        return (
+            f'<section class="lead"{self._id("fix-first")}>{heading}{fragment(details)}</section>'
+        )
+
+    def _part(self, function: str, results: list[CheckReport]) -> str:
+        """Each problem once. The checks that repeat it, and those that passed, are folded away."""
+        examples = [result for result in results if self.layout.is_example(result)]
+        repeats = [each for each in results if each.failure and not self.layout.is_example(each)]
+        passed = [result for result in results if not result.failure]
+        html = [f"<h2>{_text(function_title(function))} {_points(*total(results))}</h2>"]
+        html += map(self._check, examples)
+        if repeats:
+            label = counted(len(repeats), "more failed check" if examples else "failed check")
+            html.append(_folded(label, map(self._check, repeats)))
+        if passed:
+            html.append(
+                _folded(f"{counted(len(passed), 'check')} passed", map(self._check, passed))
+            )
+        if printing := {result.printed: result for result in reversed(results) if printed(result)}:
+            outputs = [
+                _block(Code(f"In check {result.number}", result.printed.rstrip()))
+                for result in reversed(printing.values())
+            ]
+            html.append(_folded("What your code printed", outputs))
+        if pending := self.layout.pending.get(function):
+            html.append(_block(Text(f"{counted(round(pending, 6), 'point')} pending.", "quiet")))
+        return f"<section{self._id(f'part-{function}')}>{''.join(html)}</section>"
+
+    def _check(self, result: CheckReport) -> str:
+        status = "failed" if result.failure else "passed"
+        title = _text(f"{result.number} {result.title}")
+        score = _points(result.score, result.max_score)
+        if self.layout.lead and result is self.layout.lead.example:
+            top = '<a href="#fix-first">at the top</a>' if self.has_links else "at the top"
+            details = f"<p>This is explained {top}.</p>"
+        else:
+            details = fragment(self.layout.details(result))
+        heading = f"<h3><b>{status.capitalize()}</b> {title} {score}</h3>"
+        return f'<div class="check {status}">{heading}{details}</div>'
+
+    def _id(self, name: str) -> str:
+        return f' id="{escape(name)}"' if self.has_links else ""
+
+
+def _text(text: str) -> str:
+    return escape(printable(text), quote=False)
+
+
+def _title(report: Report) -> str:
+    return _text(f"{report.title}: {report.student}" if report.student else report.title)
 
 
 def _points(earned: float, possible: float) -> str:
     return f'<span class="quiet">({points(earned, possible)})</span>' if possible else ""
 
 
-def _section(result: CheckReport, details: list[Block]) -> str:
-    status = "failed" if result.failure else "passed"
-    title = f"{escape(result.number)} {escape(result.title)}"
-    score = _points(result.score, result.max_score)
-    heading = f"<h3><b>{status.capitalize()}</b> {title} {score}</h3>"
-    return f'<section class="{status}">{heading}\n{fragment(details)}</section>'
+def _folded(label: str, parts: Iterable[str]) -> str:
+    return f"<details><summary>{label}</summary>{''.join(parts)}</details>"
+
+
+def _table(scores: Scores, has_links: bool = False) -> str:
+    rows = []
+    for row in scores.rows:
+        name = _text(function_title(row.function))
+        if has_links:
+            name = f'<a href="#part-{escape(row.function)}">{name}</a>'
+        rows.append(
+            f'<tr><th scope="row">{name} </th><td class="points">{row.points} </td>'
+            f'<td class="{row.tone}">{_text(row.remark)}</td></tr>'
+        )
+    return "<table>{}</table>".format("\n".join(rows))
 
 
 def _block(block: Block) -> str:
     if isinstance(block, Text):
-        label = f"<b>{block.label}:</b> " if block.label else ""
-        return f'<p class="{block.tone}">{label}{escape(block.text, quote=False)}</p>'
-    if isinstance(block, Code):
-        text = escape(block.text, quote=False)
-        if "\n" not in text and not block.is_for_pasting:
-            return f"<p><b>{block.label}:</b> <code>{text}</code></p>"
-        return f"<p><b>{block.label}:</b></p><pre>{text}</pre>"
+        label = f"<b>{_text(block.label)}:</b> " if block.label else ""
+        return f'<p class="{block.tone}">{label}{_text(block.text)}</p>'
+    if isinstance(block, Code | Snippet):
+        label, text = f"<b>{_text(block.label)}:</b>", _text(block.text)
+        if isinstance(block, Code) and "\n" not in text:
+            return f"<p>{label} <code>{text}</code></p>"
+        # A browser drops a line break that comes right after <pre>. The tabindex lets a
+        # keyboard scroll a wide block.
+        return f'<p>{label}</p><pre tabindex="0">\n{text}</pre>'
     if isinstance(block, Scores):
-        rows = [
-            f'<tr><td>{escape(name)} </td><td>{score} </td><td class="{tone}">{remark}</td></tr>'
-            for name, score, remark, tone in block.rows
-        ]
-        return "<table>{}</table>".format("\n".join(rows))
-    from autograder.report.drawing import draw
+        return _table(block)
+    from autograder.report.drawing import SHOWN_WIDTH, draw
 
     png, words = draw(block)
     source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
-    return f'<p><img src="{source}" alt="{escape(words)}"></p>'
+    return f'<p><img src="{source}" width="{SHOWN_WIDTH}" alt="{escape(printable(words))}"></p>'

@@ -1,188 +1,255 @@
-"""What the feedback says and in which order, as blocks that each medium draws in its own way."""
-
-from dataclasses import dataclass
-from typing import Literal, get_args, get_type_hints
+"""What the feedback says, as blocks that each medium arranges and draws in its own way."""
 
 from autograder.common.settings import FILE
-from autograder.common.text import clip, counted, printable
-from autograder.report.model import CheckReport, Failure, Figure, Report, total
+from autograder.common.text import clip, counted, listing
+from autograder.report.blocks import Block, Code, Row, Scores, Snippet, Text, Tone
+from autograder.report.model import CheckReport, Diagnosis, Report, total
+from autograder.report.problems import Problem, failure_of, find_problems
 
-Tone = Literal["plain", "good", "bad", "hint", "quiet"]
-_URGENCY = get_args(get_type_hints(Failure)["kind"])
-
-
-@dataclass
-class Text:
-    text: str
-    tone: Tone = "plain"
-    label: str = ""
-
-    def __post_init__(self) -> None:
-        self.text = clip(" ".join(printable(self.text).split()), 3000)
-
-
-@dataclass
-class Code:
-    label: str
-    text: str
-    is_for_pasting: bool = False
-
-    def __post_init__(self) -> None:
-        self.text = clip(printable(self.text), 9000 if self.is_for_pasting else 4000)
-
-
-@dataclass
-class Scores:
-    rows: list[tuple[str, str, str, Tone]]  # A function, its points, and a remark.
-
-
-Block = Text | Code | Scores | Figure
+MAX_NAMES_LISTED = 8
 
 
 def points(earned: float, possible: float) -> str:
-    return f"{earned:g} / {possible:g}"
+    return f"{round(earned, 3):g} / {round(possible, 3):g}"
 
 
 def function_title(function: str) -> str:
     return "your file" if function == FILE else function
 
 
+def some_of(names: list[str]) -> str:
+    """The names in a sentence, with the end of a long list only counted."""
+    if len(names) > MAX_NAMES_LISTED:
+        names = [*names[: MAX_NAMES_LISTED - 1], f"{len(names) - MAX_NAMES_LISTED + 1} more"]
+    return listing(names)
+
+
+def printed(result: CheckReport) -> list[Block]:
+    return [Code("Your code printed", result.printed.rstrip())] if result.printed.strip() else []
+
+
 class Layout:
-    def __init__(self, report: Report, show_hidden: bool = False) -> None:
+    """One reader's view of a Report. Nothing in it depends on a check that they may not see."""
+
+    def __init__(
+        self, report: Report, show_hidden: bool = False, also_visible: str = "visible"
+    ) -> None:
         self.report = report
-        self.shown = [r for r in report.results if show_hidden or r.visibility == "visible"]
+        self.was_graded = not (report.refusal or report.fault)
+        self.shown: list[CheckReport] = []
         self.pending = dict(report.left_out)
-        for result in report.results:
-            if not show_hidden and result.visibility != "visible":
-                self.pending[result.function] = (
-                    self.pending.get(result.function, 0) + result.max_score
-                )
+        for each in report.results:
+            if show_hidden or each.visibility in ("visible", also_visible):
+                self.shown.append(each)
+            else:
+                self.pending[each.function] = self.pending.get(each.function, 0) + each.max_score
+        self.problems = find_problems(self.shown, report.unwritten) if self.was_graded else []
+        self._problem_of = {each.id: p for p in self.problems for each in p.checks}
+        # The problem to fix first. One that costs no points is never put forward like that.
+        self.lead = next((problem for problem in self.problems if problem.lost), None)
 
     def sections(self) -> dict[str, list[CheckReport]]:
-        if self.report.refusal or self.report.fault:
+        """The checks to show for each function. A function may have only pending ones."""
+        if not self.was_graded:
             return {}
-        functions = dict.fromkeys(result.function for result in self.shown)
-        return {name: [r for r in self.shown if r.function == name] for name in functions}
+        functions = [*self.report.by_function(), *self.pending]
+        sections: dict[str, list[CheckReport]] = {function: [] for function in functions}
+        for result in self.shown:
+            sections[result.function].append(result)
+        return sections
 
-    def summary(self) -> list[Block]:
-        report = self.report
-        if report.fault:
-            apology = (
-                "The grader could not run. This is not your fault: please tell your instructor."
-            )
-            rules = [Text(each.reason, label="Adjustment") for each in report.adjustments]
-            return [Text(apology, "bad"), Code("Cause", report.fault), *rules]
-        blocks: list[Block] = [*self._score()]
-        if report.refusal:
-            return [*blocks, Text(report.refusal, "bad", "Nothing could be graded")]
-        blocks.append(Scores([self._row(function) for function in self._functions()]))
-        blocks += self._fix_first()
-        blocks += [Text(note, label="Note") for note in report.notes]
-        return [*blocks, Text(report.file, "quiet", "File graded")]
+    def why_not_graded(self) -> list[Block]:
+        if self.report.fault:
+            text = "The grader could not run. This is not your fault: please tell your instructor."
+            return [Text(text, "bad"), Code("Cause", self.report.fault)]
+        if self.report.refusal:
+            return [Text(self.report.refusal, "bad", "Nothing could be graded")]
+        return []
 
-    def details(self, result: CheckReport) -> list[Block]:
-        failure = result.failure
-        if failure is None:
-            return [Text(result.skipped, "quiet", "Skipped")] if result.skipped else []
-        if reason := self.report.refusal or self.report.fault:
-            return [Text(clip(reason, 300), label="Not run")]
-        # A check is shown along with those of its own visibility, and never before visible ones.
-        earlier = [
-            other
-            for other in self.report.results[: self.report.results.index(result)]
-            if other.failure and other.visibility in ("visible", result.visibility)
-        ]
-        same = next((other for other in earlier if _cause(other) == _cause(result)), None)
-        if same and not result.hint:
-            return [Text(f"{failure.summary} See check {same.number}.")]
-        siblings = [r.failure for r in earlier if r.failure and r.function == result.function]
-        blocks: list[Block] = [Text(failure.summary)]
-        if same:
-            blocks.append(Text(f"Same cause as check {same.number}.", "quiet"))
-        elif result.hint:
-            blocks.append(Text(result.hint.text, "hint", "Hint"))
-        elif failure.advice:
-            blocks.append(Text(failure.advice, "hint"))
-        evidence = {"Call": failure.call, "Expected": failure.expected, "Got": failure.returned}
-        evidence |= {"Details": failure.trace, "Your code printed": "" if same else failure.printed}
-        blocks += [Code(label, text) for label, text in evidence.items() if text]
-        if failure.figure and not any(sibling.figure for sibling in siblings):
-            blocks.append(failure.figure)
-        if failure.reproduce and (failure.is_property or not siblings):
-            case = "the smallest failing case" if failure.is_property else "this call"
-            label = f"To try {case}, paste this below your functions"
-            blocks.append(Code(label, failure.reproduce, is_for_pasting=True))
-        return blocks
-
-    def _functions(self) -> list[str]:
-        return list(dict.fromkeys([*self.report.by_function(), *self.pending]))
-
-    def _score(self) -> list[Text]:
+    def score(self) -> list[Text]:
+        """The score, and then the course rules that went into it."""
         report, (earned, possible) = self.report, total(self.shown)
+        reasons = [Text(each.reason, label="Adjustment") for each in report.adjustments]
+        if report.fault:
+            return reasons
         tone: Tone = "good" if earned >= possible else "bad"
+        text = points(earned, possible)
         if self.pending:
             waiting = counted(round(sum(self.pending.values()), 6), "more point")
-            text = f"{points(earned, possible)} on the visible checks, with {waiting} pending"
-            rules = [Text(each.reason, label="Adjustment") for each in report.adjustments]
-            return [Text(text, tone, "Subtotal"), *rules]
-        lines = [Text(points(report.score, possible), tone, "Score")]
-        if report.adjustments:
-            lines.append(Text(points(earned, possible), label="Checks"))
-        return lines + [
-            Text(f"{a.points:+g}. {a.reason}", label="Adjustment") for a in report.adjustments
+            text += f" on the visible checks, with {waiting} pending"
+        if report.only:
+            return [Text(f"{text}. The rest was not graded.", tone, f"{report.only} only")]
+        if self.pending:
+            return [Text(text, tone, "Subtotal"), *reasons]
+        return [
+            Text(points(report.score, possible), tone, "Score"),
+            *([Text(text, label="Checks")] if report.adjustments else []),
+            *(Text(f"{a.points:+g}. {a.reason}", label="Adjustment") for a in report.adjustments),
         ]
 
-    def _row(self, function: str) -> tuple[str, str, str, Tone]:
-        results = [result for result in self.shown if result.function == function]
-        failed = sum(result.failure is not None for result in results)
-        remark = f"{failed} of {counted(len(results), 'check')} failed" if failed else "passed"
+    def all_passed(self) -> list[Text]:
+        if self.problems or not (self.was_graded and self.shown):
+            return []
+        kind = "visible check" if self.pending else "check"
+        which = f"All {len(self.shown)} {kind}s" if len(self.shown) > 1 else f"The {kind}"
+        whose = f" of {self.report.only}" if self.report.only else ""
+        return [Text(f"{which}{whose} passed.", "good")]
+
+    def table(self) -> Scores:
+        return Scores([self._row(name, results) for name, results in self.sections().items()])
+
+    def notes(self) -> list[Text]:
+        return [Text(note, label="Note") for note in self.report.notes]
+
+    def files(self) -> list[Text]:
+        report = self.report
+        graded = [Text(report.file, "quiet", "File graded")] if report.file else []
+        return graded + ([Text(listing(report.hand_in), label="Hand in")] if report.hand_in else [])
+
+    def next_step(self) -> Text:
+        report = self.report
+        if report.fault:
+            step = "show this to your instructor."
+        elif report.refusal:
+            step = "put that right, and check again."
+        elif self.lead and self.lead.failure.kind == "fault":
+            step = "tell your instructor about the broken check."
+        elif self.lead:
+            verb = "write" if self.lead.is_unwritten else "fix"
+            function = self.lead.failure.depends_on or self.lead.function
+            step = f"{verb} {function_title(function)}, and check again."
+        elif report.only:
+            step = "check the whole assignment."
+        elif self.problems:
+            step = "look at what failed above, though it costs no points."
+        else:
+            step = "hand in your work." if report.hand_in else "nothing is left to fix."
+        return Text(step, label="Next")
+
+    def lead_title(self) -> Text:
+        assert self.lead
+        check = self.lead.example
+        where = f"{function_title(check.function)}, check {check.number}"
+        is_fault = self.lead.failure.kind == "fault"
+        label = "Tell your instructor" if is_fault else "Fix this first"
+        return Text(f"{where} ({check.title})", "bad", label)
+
+    def is_example(self, result: CheckReport) -> bool:
+        """Whether this is the check with which its problem is explained."""
+        return result.id in self._problem_of and self._problem_of[result.id].example is result
+
+    def details(self, result: CheckReport) -> list[Block]:
+        """A check's own evidence. The cause is given once, with its problem's example."""
+        if result.failure is None:
+            return [Text(result.skipped, "quiet", "Skipped")] if result.skipped else []
+        if not self.was_graded:
+            return [Text(clip(self.report.refusal or self.report.fault, 300), label="Not run")]
+        failure, problem = result.failure, self._problem_of[result.id]
+        is_example = problem.example is result
+        is_repeat = problem.has_known_cause and not is_example
+        blocks: list[Block] = [Text(failure.summary)]
+        if is_repeat:
+            blocks.append(Text(f"Same cause as check {problem.example.number}.", "quiet"))
+            if result.diagnosis != problem.example.diagnosis:
+                blocks += _faulty_line(result.diagnosis)
+        else:
+            blocks += cause_of(result)
+        difference = _first_difference(failure.expected, failure.returned)
+        evidence = [
+            Code("Call", failure.call, focus=len(failure.call)),
+            Code("Expected", failure.expected, focus=difference),
+            Code("Got", failure.returned, focus=difference),
+        ]
+        if not (is_repeat and failure.trace == problem.failure.trace):
+            evidence.append(Code("Details", failure.trace, focus=len(failure.trace)))
+        if not is_repeat:
+            evidence.append(Code("Your code printed", failure.printed))
+        blocks += [each for each in evidence if each.text]
+        if failure.figure and is_example:
+            blocks.append(failure.figure)
+        if failure.reproduce and (is_example or failure.is_property):
+            case = "the smallest failing case" if failure.is_property else "this call"
+            label = f"To try {case}, paste this below your functions"
+            blocks.append(Snippet(label, failure.reproduce))
+        return blocks
+
+    def _row(self, function: str, results: list[CheckReport]) -> Row:
+        problems = [self._problem_of[result.id] for result in results if result.failure]
+        blamed = {problem.failure.depends_on for problem in problems}
+        if not problems:
+            remark = "passed"
+        elif all(problem.is_unwritten for problem in problems):
+            remark = "not written yet"
+        elif len(blamed) == 1 and all(blamed):
+            remark = f"fails because of {blamed.pop()}"
+        else:
+            remark = f"{len(problems)} of {counted(len(results), 'check')} failed"
         if function in self.pending:
             waiting = f"{counted(round(self.pending[function], 6), 'point')} pending"
             remark = f"{remark}, {waiting}" if results else waiting
         earned, possible = total(results)
-        tone: Tone = "bad" if earned < possible else "hint" if failed else "good"
-        return function_title(function), points(earned, possible) if possible else "", remark, tone
-
-    def _fix_first(self) -> list[Text]:
-        """The most basic fault first; among equals, one with a hint, then the costliest."""
-        failed = [(r, r.failure) for r in self.shown if r.failure and r.score < r.max_score]
-        if not failed:
-            return []
-
-        def priority(entry: tuple[CheckReport, Failure]) -> tuple[int, bool, float]:
-            result, failure = entry
-            lost = sum(r.max_score - r.score for r, _ in failed if r.function == result.function)
-            return _URGENCY.index(failure.kind), result.hint is None, -lost
-
-        result, failure = min(failed, key=priority)
-        where = f"{function_title(result.function)}, check {result.number}"
-        what = "Its hint names the likely cause." if result.hint else ""
-        return [Text(f"{where}. {failure.summary} {what}", "hint", "Fix this first")]
+        tone: Tone = "bad" if earned < possible else "hint" if problems else "good"
+        score = points(earned, possible) if possible else ""
+        return Row(function, score, remark, tone if results else "quiet")
 
 
-def _cause(result: CheckReport) -> str:
+def cause_of(result: CheckReport) -> list[Block]:
+    """What is known of why a check failed, and of where to look."""
+    failure, diagnosis = failure_of(result), result.diagnosis
+    blocks: list[Block] = []
+    if other := failure.depends_on:
+        text = f"{result.function} calls {other}, and fails because of {other}'s fault."
+        blocks.append(Text(f"{text} Fix {other} first.", "hint"))
     if result.hint:
-        return result.hint.mistake
-    return (result.failure and result.failure.cause) or result.id
+        return [*blocks, Text(result.hint.text, "hint", "Hint"), *_faulty_line(diagnosis)]
+    if diagnosis:
+        blocks += [Text(diagnosis.text, "hint", "Likely cause"), *_faulty_line(diagnosis)]
+    if failure.advice:
+        blocks.append(Text(failure.advice, "plain" if blocks else "hint"))
+    return blocks
 
 
-def changes(before: Report | None, after: Report, show_hidden: bool) -> list[Block]:
-    """The standing after a save, for the foot of a report that may be several screens long."""
+def in_brief(problem: Problem) -> list[Block]:
+    """A problem in a few lines, without its evidence."""
+    more = f" and {len(problem.checks) - 1} more" if len(problem.checks) > 1 else ""
+    label = f"{function_title(problem.function)}, check {problem.example.number}{more}"
+    return [Text(problem.failure.summary, label=label), *cause_of(problem.example)]
+
+
+def _first_difference(one: str, other: str) -> int:
+    differences = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(differences, min(len(one), len(other)))
+
+
+def _faulty_line(diagnosis: Diagnosis | None) -> list[Block]:
+    if not diagnosis or diagnosis.line is None:
+        return []
+    label = f"Look at {diagnosis.place or f'line {diagnosis.line}'}"
+    return [Code(label, diagnosis.code.strip()) if diagnosis.code else Text(f"{label}.", "hint")]
+
+
+def changes(before: Report | None, after: Report, show_hidden: bool) -> list[Text]:
+    """What a save has changed."""
     shown = Layout(after, show_hidden).shown
     score = points(*total(shown))
+    label = f"Now ({after.only} only)" if after.only else "Now"
     if before is None:
-        return [Text(score, label="Now")]
+        return [Text(score, label=label)]
     earlier = Layout(before, show_hidden).shown
-    blocks: list[Block] = [Text(f"{score}, was {total(earlier)[0]:g}", label="Now")]
-    flipped = [new for old, new in zip(earlier, shown, strict=True) if old.score != new.score]
-    for label, tone, results in (
-        ("Fixed", "good", [result for result in flipped if not result.failure]),
-        ("Failing", "bad", [result for result in flipped if result.failure]),
-    ):
-        functions = dict.fromkeys(result.function for result in results)
-        checks = [
-            f"{function_title(name)} ({', '.join(r.number for r in results if r.function == name)})"
-            for name in functions
-        ]
-        blocks += [Text(", ".join(checks), tone, label)] if checks else []  # type: ignore[arg-type]
+    blocks = [Text(f"{score}, was {round(total(earlier)[0], 3):g}", label=label)]
+    scores = {result.id: result.score for result in earlier}
+    flipped = [result for result in shown if scores.get(result.id) != result.score]
+    if fixed := [result for result in flipped if not result.failure]:
+        blocks.append(Text(_by_function(fixed), "good", "Fixed"))
+    if failing := [result for result in flipped if result.failure]:
+        blocks.append(Text(_by_function(failing), "bad", "Failing"))
     return blocks if flipped else [*blocks, Text("No check's result changed.", "quiet")]
+
+
+def _by_function(results: list[CheckReport]) -> str:
+    numbers: dict[str, list[str]] = {}
+    for result in results:
+        numbers.setdefault(function_title(result.function), []).append(result.number)
+    if len(numbers) > 2:
+        return f"{counted(len(results), 'check')} of {some_of(list(numbers))}"
+    return ", ".join(f"{name} ({some_of(each)})" for name, each in numbers.items())

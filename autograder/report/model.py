@@ -8,19 +8,18 @@ Visibility = Literal["visible", "hidden", "after_due_date", "after_published"]
 
 
 class Images(Struct, tag=True):
+    """Grids of pixels by their captions. The last is the returned one less the expected one."""
+
     panels: dict[str, list[list[float]]]
 
-    def levels(self) -> dict[str, list[list[float]]]:
-        """Pixels from 0 to 1 on the expected image's scale; differences from -1 to 1."""
+    def bounds(self) -> tuple[float, float]:
+        """The ends of the one scale that every panel is drawn on. It includes zero."""
+        pixels = [pixel for panel in self.panels.values() for row in panel for pixel in row]
+        return min(0, *pixels), max(0, *pixels)
 
-        def scaled(label: str) -> list[list[float]]:
-            is_signed = label == "difference"
-            basis = [x for row in self.panels[label if is_signed else "expected"] for x in row]
-            top = max(map(abs, basis)) or 1
-            floor = -1 if is_signed else 0
-            return [[min(max(x / top, floor), 1) for x in row] for row in self.panels[label]]
-
-        return {label: scaled(label) for label in self.panels}
+    def reach(self) -> float:
+        """The size of a pixel that is drawn in the strongest shade."""
+        return max(map(abs, self.bounds())) or 1
 
 
 class Curve(Struct, tag=True):
@@ -39,7 +38,6 @@ Figure = Images | Curve | Points
 
 
 class Failure(Struct):
-    # In the order in which a student should fix them.
     kind: Literal["fault", "missing", "stopped", "raised", "wrong"]
     summary: str
     advice: str = ""
@@ -68,6 +66,7 @@ class Diagnosis(Struct):
     text: str
     line: int | None = None  # In the graded file.
     code: str = ""  # The student's own text of that line.
+    place: str = ""  # The line as its author would look for it: in a notebook, by its cell.
 
 
 class CheckReport(Struct, kw_only=True):
@@ -99,6 +98,9 @@ class Report(Struct, kw_only=True):
     student: str = ""  # Whose work this is, when a class is graded.
     results: list[CheckReport] = field(default_factory=list)
     file: str = ""
+    hand_in: list[str] = field(default_factory=list)  # The files that the graded work consists of.
+    only: str = ""  # The one function that was graded, if the others were left out.
+    unwritten: list[str] = field(default_factory=list)  # Functions that are absent, or only stubs.
     refusal: str = ""  # Why the upload could not be graded.
     fault: str = ""  # Why the grader could not do its work.
     notes: list[str] = field(default_factory=list)
@@ -127,6 +129,12 @@ class Report(Struct, kw_only=True):
     def has_fault(self) -> bool:
         failures = [result.failure for result in self.results if result.failure]
         return bool(self.fault) or any(failure.kind == "fault" for failure in failures)
+
+    def restrict_to(self, function: str) -> None:
+        """Make this a report on one function, which says that it is no whole grade."""
+        self.only = function
+        self.results = [result for result in self.results if result.function == function]
+        self.left_out = {name: each for name, each in self.left_out.items() if name == function}
 
     def by_function(self) -> dict[str, list[CheckReport]]:
         groups: dict[str, list[CheckReport]] = {}

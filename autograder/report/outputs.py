@@ -1,12 +1,14 @@
 """Delivering a Report to whoever asked at a command line."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.common.files import write_atomically
-from autograder.report import gradescope, html
+from autograder.report.blocks import Text
+from autograder.report.layout import Layout
 from autograder.report.model import Report
-from autograder.report.terminal import new_console, print_report
+from autograder.report.terminal import print_report
 
 
 @dataclass
@@ -14,14 +16,20 @@ class Outputs:
     json: Path | None = None
     html: Path | None = None
     show_hidden: bool = False
+    show_all: bool = False
+    only: str = ""  # The one function to report on, as it was typed.
 
-    def deliver(self, report: Report) -> int:
+    def deliver(self, report: Report, footer: Sequence[Text] = (), clear: bool = False) -> int:
         """Returns the exit status. The files come first, in case the terminal is a closed pipe."""
         if self.json:
-            write_atomically(self.json, gradescope.results_json(report))
+            from autograder.report.gradescope import results_json
+
+            write_atomically(self.json, results_json(report))
         if self.html:
-            write_atomically(self.html, html.page(report, self.show_hidden).encode())
-        print_report(new_console(), report, self.show_hidden)
+            from autograder.report.html import page
+
+            write_atomically(self.html, page(report, self.show_hidden).encode())
+        print_report(Layout(report, self.show_hidden), self.show_all, footer, clear)
         if report.has_fault:
             return 2
         return 1 if report.refusal or report.earned < report.max_score else 0

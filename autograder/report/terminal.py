@@ -1,102 +1,237 @@
-"""The Report in a terminal."""
+"""The Report in a terminal: one problem in full, the rest in brief, and the score at the end."""
 
 import io
+import shutil
 import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
-from rich.console import Console
-from rich.padding import Padding
-from rich.text import Text as Styled
-
-from autograder.report.layout import Block, Code, Layout, Scores, Text, function_title, points
+from autograder.common.text import counted
+from autograder.report.blocks import Block, Scores, Snippet, Text
+from autograder.report.layout import Layout, function_title, in_brief, points, printed, some_of
 from autograder.report.model import CheckReport, Images, Report, total
+from autograder.report.terminal_lines import COLUMNS, UNLIMITED, Line, Screen, plain, rows
 
-STYLES = {"plain": "", "good": "green", "bad": "red", "hint": "yellow", "quiet": "dim"}
-_INDENT = 6
+if TYPE_CHECKING:
+    from rich.console import Console
+
+ROWS_FOR_FULL_MARKS = 15
+ROWS_FOR_ONE_FUNCTION = 50
+ROWS_FOR_EACH_FURTHER_FUNCTION = 6
+_BLANK: Line = []
 
 
-def new_console(file: io.StringIO | None = None) -> Console:
-    if not file and isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    console = Console(file=file, markup=False, highlight=False, emoji=False, force_jupyter=False)
+@dataclass(frozen=True)
+class Detail:
+    """How much the short report shows. As it stands, this is the least."""
+
+    text_rows: int = 3
+    code_rows: int = 4
+    notes: int = 0
+    other_problems: int = 0
+    has_snippet: bool = False
+    has_picture: bool = False
+    has_printed: bool = False
+    has_passed_rows: bool = False
+
+
+# What to add while there is room, the most useful first.
+_ADDITIONS: tuple[dict[str, int], ...] = (
+    {"notes": 1},
+    {"text_rows": 8},
+    *({"notes": count} for count in (2, 3, UNLIMITED)),
+    {"code_rows": 8},
+    {"has_snippet": True},
+    {"has_picture": True},
+    {"has_printed": True},
+    *({"other_problems": count} for count in (1, 2, 4, UNLIMITED)),
+    {"text_rows": UNLIMITED},
+    *({"code_rows": count} for count in (14, UNLIMITED)),
+    {"has_passed_rows": True},
+)
+
+
+def new_console() -> "Console":
+    from rich.console import Console
+
+    _escape_what_the_console_lacks()
+    console = Console(markup=False, highlight=False, emoji=False, force_jupyter=False)
     console.width = min(console.width, 100) if console.is_terminal else 100
     return console
 
 
-def print_report(console: Console, report: Report, show_hidden: bool = False) -> None:
-    layout = Layout(report, show_hidden)
-    with console:
-        console.print(report.title, style="bold")
-        for block in layout.summary():
-            print_block(console, block, 0)
-        for function, results in layout.sections().items():
-            earned, possible = total(results)
-            score = f"  {points(earned, possible)}" if possible else ""
-            console.print(f"\n{function_title(function)}{score}", style="bold")
-            for result in results:
-                console.print(_heading(result), soft_wrap=True)
-                for block in (details := layout.details(result)):
-                    print_block(console, block, _INDENT)
-                if len(details) > 1:
-                    console.print()
+def print_report(
+    layout: Layout, show_all: bool = False, footer: Sequence[Text] = (), clear: bool = False
+) -> None:
+    _escape_what_the_console_lacks()
+    is_terminal = sys.stdout.isatty()
+    width = min(shutil.get_terminal_size().columns, 100) if is_terminal else COLUMNS
+    is_unicode = "utf" in (sys.stdout.encoding or "").lower()
+    screen = Screen(is_terminal, max(width, 40), is_unicode)
+    lines = report_lines(layout, screen, show_all, footer)
+    if not is_terminal:  # Which spares the time that rich takes to import.
+        print(as_text(lines), flush=True)
+        return
+    from rich.text import Text as Styled
+
+    with new_console() as console:
+        if clear:
+            console.clear()
+        console.print(Styled("\n").join(Styled.assemble(*line) for line in lines), soft_wrap=True)
 
 
 def details_text(report: Report, result: CheckReport) -> str:
-    console = new_console(text := io.StringIO())
-    for block in Layout(report, show_hidden=True).details(result):
-        print_block(console, block, 0)
-    return text.getvalue()
+    """One check's failure in full, for a reader who sees no other."""
+    alone = Report(title=report.title, results=[result], refusal=report.refusal)
+    return as_text(_drawn(Screen(), Layout(alone, show_hidden=True).details(result))) + "\n"
 
 
-def _heading(result: CheckReport) -> Styled:
+def as_text(lines: list[Line]) -> str:
+    return "\n".join(map(plain, lines))
+
+
+def report_lines(
+    layout: Layout, screen: Screen, show_all: bool = False, footer: Sequence[Text] = ()
+) -> list[Line]:
+    ending = [*layout.score(), layout.next_step(), *footer]
+    if show_all or not layout.was_graded:
+        return _whole_report(layout, screen) + _drawn(screen, ending)
+
+    def lines(detail: Detail, screen: Screen) -> list[Line]:
+        return _short_report(layout, screen, detail) + _drawn(screen, ending)
+
+    # Measured as an 80-column terminal would show it, whatever it is then shown on.
+    standard, room = Screen(wraps=True), _room(layout)
+    detail = Detail()
+    for addition in _ADDITIONS:
+        detail = replace(detail, **addition)  # type: ignore[arg-type]
+    if rows(lines(detail, standard)) > room:
+        detail = Detail()
+        for addition in _ADDITIONS:
+            richer = replace(detail, **addition)  # type: ignore[arg-type]
+            if rows(lines(richer, standard)) <= room:
+                detail = richer
+    return lines(detail, screen)
+
+
+def _room(layout: Layout) -> int:
+    if not layout.lead:  # Whoever asks about one function may be after what it printed.
+        asks_for_more = layout.report.only and any(map(printed, layout.shown))
+        return ROWS_FOR_ONE_FUNCTION if asks_for_more else ROWS_FOR_FULL_MARKS
+    wrong = {
+        problem.function
+        for problem in layout.problems
+        if problem.lost and not (problem.is_unwritten or problem.failure.depends_on)
+    }
+    return ROWS_FOR_ONE_FUNCTION + ROWS_FOR_EACH_FURTHER_FUNCTION * max(len(wrong) - 1, 0)
+
+
+def _short_report(layout: Layout, screen: Screen, detail: Detail) -> list[Line]:
+    def drawn(blocks: Iterable[Block], indent: int = 0) -> list[Line]:
+        lines = []
+        for block in blocks:
+            max_rows = detail.text_rows if isinstance(block, Text) else detail.code_rows
+            lines += screen.draw(block, indent, max_rows)
+        return lines
+
+    gap = [_BLANK] if layout.lead else []
+    lines = [_title(layout), *gap]
+    if layout.lead:
+        blocks = [
+            block
+            for block in layout.details(layout.lead.example)
+            if (detail.has_snippet or not isinstance(block, Snippet))
+            and (detail.has_picture or not isinstance(block, Images))
+        ]
+        lines += [*drawn([layout.lead_title()]), *drawn(blocks, 2), _BLANK]
+    # The table has a row for each stub, and for each function that fails through another.
+    others = [
+        problem
+        for problem in layout.problems
+        if problem is not layout.lead and not (problem.is_unwritten or problem.failure.depends_on)
+    ]
+    for problem in others[: detail.other_problems]:
+        first, *cause = in_brief(problem)
+        lines += [*drawn([first]), *drawn(cause, 2), *gap]
+    if (
+        layout.report.only
+        and detail.has_printed
+        and not (layout.lead and layout.lead.failure.printed)
+    ):
+        lines += drawn(next(filter(None, map(printed, layout.shown)), []))
+    lines += drawn(_table(layout, detail.has_passed_rows))
+    notes = layout.notes()
+    lines += drawn(notes[: detail.notes])
+    lines += drawn([*layout.files(), _what_all_adds(layout, len(notes[detail.notes :]))])
+    return lines + drawn(layout.all_passed())
+
+
+def _table(layout: Layout, is_whole: bool) -> list[Block]:
+    table = layout.table()
+    if is_whole:
+        return [table]
+    failed = [row for row in table.rows if row.tone in ("bad", "hint")]
+    passed = [function_title(row.function) for row in table.rows if row.tone == "good"]
+    blocks: list[Block] = [Scores(failed[:6])]
+    if rest := [function_title(row.function) for row in failed[6:]]:
+        blocks.append(Text(some_of(rest), "bad", "Also failing"))
+    return [*blocks, Text(some_of(passed), "good", "Passed")] if passed else blocks
+
+
+def _what_all_adds(layout: Layout, unseen_notes: int) -> Text:
+    more = f", {counted(unseen_notes, 'more note')}" if unseen_notes else ""
+    more += ", and what your code printed" if any(map(printed, layout.shown)) else ""
+    lead = layout.lead
+    if lead and not more and not isinstance(lead.failure.figure, Images | None):
+        more = ", and --html FILE draws a chart of this fault"
+    return Text(f"--all shows every check{more}.", "quiet")
+
+
+def _whole_report(layout: Layout, screen: Screen) -> list[Line]:
+    lines = [_title(layout), *_drawn(screen, layout.why_not_graded())]
+    if not layout.was_graded:
+        return lines
+    for function, results in layout.sections().items():
+        earned, possible = total(results)
+        score = f"  {points(earned, possible)}" if possible else ""
+        lines += [_BLANK, [(f"{function_title(function)}{score}", "bold")]] if results else []
+        seen = {""}
+        for result in results:
+            blocks = layout.details(result)
+            if not result.failure and result.printed not in seen:
+                seen.add(result.printed)
+                blocks += printed(result)
+            lines += [_heading(result), *_drawn(screen, blocks, 2)]
+            lines += [_BLANK] if len(blocks) > 1 and result is not results[-1] else []
+    summary: list[Block] = [layout.table(), *layout.notes(), *layout.files(), *layout.all_passed()]
+    return [
+        *lines,
+        _BLANK,
+        *_drawn(screen, summary + ([layout.lead_title()] if layout.lead else [])),
+    ]
+
+
+def _title(layout: Layout) -> Line:
+    return [(Text(layout.report.title).text, "bold")]
+
+
+def _heading(result: CheckReport) -> Line:
     mark = ("FAIL", "bold red") if result.max_score else ("NOTE", "bold yellow")
     score = f"  ({points(result.score, result.max_score)})" if result.max_score else ""
     hidden = "" if result.visibility == "visible" else f"  [{result.visibility}]"
-    return Styled.assemble(
+    title = Text(f"{result.number} {result.title}").text
+    return [
         mark if result.failure else ("pass", "green"),
-        f"  {result.number} {result.title}",
+        (f"  {title}", ""),
         (score + hidden, "dim"),
-    )
+    ]
 
 
-def print_block(console: Console, block: Block, indent: int) -> None:
-    margin = " " * indent
-    if isinstance(block, Text):
-        style = STYLES[block.tone]
-        label = (f"{block.label}: " if block.label else "", f"bold {style}")
-        text = Styled.assemble(label, (block.text, style))
-        if console.is_terminal:
-            console.print(Padding(text, (0, 0, 0, indent), expand=False))
-        else:  # Whoever reads the file or the pipe can wrap it, or search it.
-            console.print(margin + text.plain, soft_wrap=True)
-    elif isinstance(block, Scores):
-        width = max(len(row[0]) for row in block.rows)
-        for function, score, remark, tone in block.rows:
-            row = f"  {function:<{width}}  {score:>9}  "
-            console.print(Styled.assemble(row, (remark, STYLES[tone])), soft_wrap=True)
-    elif isinstance(block, Code):
-        console.print(_code(block, margin), soft_wrap=True)
-    elif isinstance(block, Images):
-        for line in _shaded(block, "utf" in console.encoding, console.width - indent):
-            console.print(margin + line, soft_wrap=True)
+def _drawn(screen: Screen, blocks: Iterable[Block], indent: int = 0) -> list[Line]:
+    return [line for block in blocks for line in screen.draw(block, indent)]
 
 
-def _code(block: Code, margin: str) -> Styled:
-    label = (f"{margin}{block.label}:", "bold")
-    if block.is_for_pasting:  # At the left edge, since Python minds indentation.
-        return Styled.assemble(label, (f"\n{block.text}", "cyan"))
-    if "\n" not in block.text:
-        return Styled.assemble(label, f" {block.text}")
-    # The bar keeps a student's lines from passing for the grader's.
-    return Styled.assemble(label, *(f"\n{margin}| {line}" for line in block.text.split("\n")))
-
-
-def _shaded(images: Images, has_blocks: bool, width: int) -> list[str]:
-    shades = " ░▒▓█" if has_blocks else " .:*#"
-    drawn = []
-    for label, levels in images.levels().items():
-        rows = ["".join(2 * shades[round(abs(level) * 4)] for level in row) for row in levels]
-        across = max(len(rows[0]), len(label))
-        drawn.append([f" {label:<{across}} ", *(f"|{row:<{across}}|" for row in rows)])
-    if sum(len(panel[0]) + 1 for panel in drawn) > width:
-        return [line for panel in drawn for line in panel]
-    return [" ".join(parts) for parts in zip(*drawn, strict=True)]
+def _escape_what_the_console_lacks() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
