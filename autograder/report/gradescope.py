@@ -47,8 +47,7 @@ def results_json(report: Report) -> bytes:
 
 def _summary(layout: Layout) -> list[Block]:
     if not layout.was_graded:
-        first, then = layout.score(), layout.why_not_graded()
-        return [*then, *first] if layout.report.fault else [*first, *then]
+        return [*layout.why_not_graded(), *layout.score(), *layout.notes()]
     blocks: list[Block] = [*layout.score(), *layout.all_passed()]
     if layout.lead:
         # Gradescope lists the checks in order, so the cause would otherwise be far down.

@@ -1,6 +1,7 @@
 """The Report in a terminal: one problem in full, the rest in brief, and the score at the end."""
 
 import io
+import os
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
@@ -71,7 +72,11 @@ def print_report(
     screen = Screen(is_terminal, max(width, 40), is_unicode)
     lines = report_lines(layout, screen, show_all, footer)
     if not is_terminal:  # Which spares the time that rich takes to import.
-        print(as_text(lines), flush=True)
+        try:
+            print(as_text(lines), flush=True)
+        except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise SystemExit(1) from None
         return
     from rich.text import Text as Styled
 
@@ -191,7 +196,7 @@ def _what_all_adds(layout: Layout, unseen_notes: int) -> Text:
 def _whole_report(layout: Layout, screen: Screen) -> list[Line]:
     lines = [_title(layout), *_drawn(screen, layout.why_not_graded())]
     if not layout.was_graded:
-        return lines
+        return lines + _drawn(screen, layout.notes())
     for function, results in layout.sections().items():
         earned, possible = total(results)
         score = f"  {points(earned, possible)}" if possible else ""
