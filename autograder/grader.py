@@ -15,7 +15,7 @@ from autograder.feedback.results import new_report, result_of, ungraded
 from autograder.grading.answers import Answers
 from autograder.grading.key import Key
 from autograder.grading.scorer import LOADING_SHARE, Scorer
-from autograder.grading.suite import Suite, with_suite
+from autograder.grading.suite import Suite, with_suite_of
 from autograder.intake.upload import Upload
 from autograder.report.model import CheckReport, Report
 from autograder.sandbox.launch import Launcher
@@ -26,18 +26,16 @@ T = TypeVar("T")
 
 def with_grader(key: Key, launcher: Launcher, job: Callable[["Grader"], T]) -> T:
     """Collect the key's checks once, for a job that may then grade any number of submissions."""
-    folder = launcher.private_folder()
-    for name, source in key.suite.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(source, encoding="utf-8")
-    return with_suite(folder, lambda suite: job(Grader(key, suite, launcher)))
+    return with_suite_of(
+        key, launcher.private_folder(), lambda suite: job(Grader(key, suite, launcher))
+    )
 
 
 class Grader:
     def __init__(self, key: Key, suite: Suite, launcher: Launcher) -> None:
         self.key, self.suite, self.launcher = key, suite, launcher
         self.settings = key.settings
-        self.answers = Answers(key.values, key.answers)
+        self.answers = Answers.of(key)
 
     def grade(
         self, read: Callable[[], Upload], any_reading: bool = False, only: str = ""
