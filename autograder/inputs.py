@@ -1,28 +1,26 @@
 """Making the inputs of checks. Needed only for recording, so none of this ships."""
 
 import inspect
+import sys
+import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import numpy as np
 from hypothesis import strategies as st
 
 from autograder.checks import takes
+from autograder.common.source_imports import imports_for
 from autograder.values import codec
-from autograder.values.arrays import Array
 
-__all__ = ["examples", "from_source", "has_distinct_axes", "matrices"]
+if TYPE_CHECKING:
+    from autograder.values.arrays import Array
+
+__all__ = ["examples", "from_source", "has_distinct_axes", "matrices", "seeds"]
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 RECIPES: dict[bytes, str] = {}
-_KNOWN_IMPORTS = {
-    "np.": "import numpy as np",
-    "pd.": "import pandas as pd",
-    "load_digits(": "from sklearn.datasets import load_digits",
-    "PCA(": "from sklearn.decomposition import PCA",
-}
 _PASSED_IN = ("set_score", "set_leaderboard_value")
 _EVALUATED: dict[str, bytes] = {}
 
@@ -58,7 +56,10 @@ class InputDecorator:
 
 
 def examples(**columns: Iterable[Any]) -> InputDecorator:
-    """Many fixed cases at once: one list of values for each parameter, all of one length."""
+    """Many fixed cases at once: one list of values for each parameter, all of one length.
+
+    @examples(text=["", "a b"], count=[0, 2])
+    """
     rows = zip(*columns.values(), strict=True)
     return InputDecorator([((), dict(zip(columns, row, strict=True))) for row in rows])
 
@@ -66,20 +67,40 @@ def examples(**columns: Iterable[Any]) -> InputDecorator:
 def from_source(source: str) -> Any:
     """The value of some Python whose last line is an expression.
 
-    Feedback shows the source in the place of an input that is too long to write out.
+    Feedback shows the source, with its imports, in the place of an input that is too long to write
+    out. It may use what the calling file imports from a library.
+
+        GRID = from_source("np.arange(10_000).reshape(100, 100)")
     """
     if source not in _EVALUATED:
-        imports = [line for sign, line in _KNOWN_IMPORTS.items() if sign in source]
-        *setup, expression = lines = [*imports, *inspect.cleandoc(source).splitlines()]
-        namespace: dict[str, Any] = {}
+        text = inspect.cleandoc(source)
+        imports, namespace = imports_for(text, sys._getframe(1).f_globals)
+        *setup, expression = text.splitlines()
         exec("\n".join(setup), namespace)
         _EVALUATED[source] = codec.encode(eval(expression, namespace), strict=True)
-        RECIPES[_EVALUATED[source]] = "\n".join(lines)
+        RECIPES[_EVALUATED[source]] = "\n".join([*imports, text])
     return codec.decode(_EVALUATED[source], live=True)
 
 
-def has_distinct_axes(matrix: Array) -> bool:
-    """Whether its singular values are apart, so that each vector is fixed up to its sign."""
+def seeds() -> st.SearchStrategy[int]:
+    """Evenly spread seeds for a random generator.
+
+    Hypothesis favours simple values, so the first few cases of its own strategies are often the
+    same in the kit and on Gradescope. Cases made from these seeds never are.
+
+        @given(values=seeds().map(lambda seed: random.Random(seed).sample(range(99), 5)))
+    """
+    varied = st.binary(min_size=8, max_size=8).filter(lambda drawn: len(set(drawn)) > 6)
+    return varied.map(zlib.crc32)
+
+
+def has_distinct_axes(matrix: "Array") -> bool:
+    """Whether its singular values are apart, so that each vector is fixed up to its sign.
+
+    @given(data=matrices().filter(has_distinct_axes))
+    """
+    import numpy as np
+
     values = np.linalg.svd(matrix, compute_uv=False)
     return bool(-np.diff(values, append=0).max() > 1e-3 * values[0])
 
@@ -87,10 +108,15 @@ def has_distinct_axes(matrix: Array) -> bool:
 @st.composite
 def matrices(
     draw: st.DrawFn, rows: tuple[int, int] = (3, 24), columns: tuple[int, int] = (2, 8)
-) -> Array:
-    """Short decimals, with columns that are correlated and differ in centre and in spread."""
+) -> "Array":
+    """Short decimals, with columns that are correlated and differ in centre and in spread.
+
+    @given(data=matrices(rows=(5, 20), columns=(2, 4)))
+    """
+    import numpy as np
+
     height, width = draw(st.integers(*rows)), draw(st.integers(*columns))
-    rng = np.random.default_rng([draw(st.integers(0, 2**32)), height, width])
+    rng = np.random.default_rng([draw(seeds()), height, width])
     mixing = np.eye(width) + rng.normal(0, 0.5, (width, width))
     spread, centre = rng.uniform(1, 6, width), rng.uniform(-10, 20, width)
     return np.round(rng.normal(size=(height, width)) @ mixing * spread + centre, 2)

@@ -4,6 +4,7 @@ The checks run as they always do, in a grader with a worker. Each is then report
 pytest loads this module at every start, so it imports the engine only once a suite turns up.
 """
 
+import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -17,15 +18,30 @@ if TYPE_CHECKING:
     from autograder.report.model import Report
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addoption("--submission", help="what tests/grading grades (default: the reference)")
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
+    """Only for a run in an assignment, because another project may have an option of this name."""
+    config: Any = pluginmanager.get_plugin("pytestconfig")
+    here, args = config.invocation_params.dir, list(map(str, config.invocation_params.args))
+    paths = [
+        here / arg.partition("::")[0]
+        for before, arg in zip(["", *args], args, strict=False)
+        if not before.startswith("--submission") or "=" in before
+    ]
+    for path in [path.resolve() for path in paths if os.path.exists(path)] or [here]:
+        if any(map(_is_assignment, (path, *path.parents))):
+            parser.addoption("--submission", help="what to grade (default: the reference)")
+            return
+
+
+def _is_assignment(folder: Path) -> bool:
+    return os.path.isfile(folder / "assignment.toml") and os.path.isdir(folder / "tests/grading")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> Any:
     for folder in module_path.parents:
         root = folder.parent.parent
-        if folder.parts[-2:] == ("tests", "grading") and (root / "assignment.toml").is_file():
+        if folder.parts[-2:] == ("tests", "grading") and _is_assignment(root):
             return GradedFile.from_parent(parent, path=module_path, root=root)
     return None
 
@@ -59,7 +75,7 @@ class GradedCheck(pytest.Item):
     def runtest(self) -> None:
         from autograder.report.terminal import details_text
 
-        submission = self.config.getoption("submission")
+        submission = self.config.getoption("submission", None)
         path = self.config.invocation_params.dir / submission if submission else ""
         if path and not Path(path).exists():
             pytest.exit(f"There is no file or folder at {path}.", pytest.ExitCode.USAGE_ERROR)

@@ -1,6 +1,8 @@
 """An assignment folder: where its parts are, and its settings."""
 
+import re
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +21,9 @@ ENGINE = Path(__file__).resolve().parents[1]
 # The wheel bundles Program 11 and the deployment files; a checkout has them at its root.
 BUNDLED = ENGINE / "bundled" if (ENGINE / "bundled").is_dir() else ENGINE.parent
 SETTINGS_FILE = "assignment.toml"
+CODE_SUFFIXES = (".py", ".pyw", ".ipynb")
+_HANDOUT = re.compile(r"(handout|readme)\.(md|txt|pdf|html|docx)", re.I)
+_CLUTTER = re.compile(r"\..*|.*(~|#|\.pyc|\.py\.\w+)|__pycache__|__MACOSX|Thumbs\.db|desktop\.ini")
 
 
 @dataclass(frozen=True)
@@ -46,11 +51,37 @@ class Assignment:
     def template(self) -> Path:
         return self.handouts / f"{self.settings.module}.py"
 
+    def template_files(self) -> dict[str, Path]:
+        """Everything in student_template/, by its path there."""
+        return {
+            path.relative_to(self.handouts).as_posix(): path for path in files_in(self.handouts)
+        }
+
+    def template_data(self) -> dict[str, bytes]:
+        """The template's data files: all but its code and its handout."""
+        return {
+            name: path.read_bytes()
+            for name, path in self.template_files().items()
+            if path.suffix not in CODE_SUFFIXES and not _HANDOUT.fullmatch(name)
+        }
+
     def accepted(self) -> list[Path]:
-        return sorted((self.solutions / "accepted").glob("[!._]*.py"))
+        """Each is a Python file, a notebook, or a folder of files to hand in together."""
+        found = (self.solutions / "accepted").glob("[!._]*")
+        return sorted(path for path in found if path.is_dir() or path.suffix in CODE_SUFFIXES)
 
     def mistakes(self) -> list[Path]:
         return sorted((self.solutions / "mistakes").glob("[!._]*.py"))
+
+
+def files_in(path: Path) -> Iterator[Path]:
+    """The files at or below a path, in order, without what editors and systems leave behind."""
+    if path.is_file():
+        yield path
+    elif path.is_dir() and not (path / "pyvenv.cfg").exists():
+        for child in sorted(path.iterdir()):
+            if not _CLUTTER.fullmatch(child.name):
+                yield from files_in(child)
 
 
 def find_assignment(folder: Path | None) -> Assignment:

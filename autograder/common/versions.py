@@ -1,17 +1,35 @@
 """The versions that can change what a student's code computes."""
 
 import platform
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from importlib import metadata
 
 GRADESCOPE_PYTHON = "3.10"
-LIBRARIES = ("numpy", "pandas", "scikit-learn")
+# Each by the name that is imported, and the one that is installed.
+DATA_LIBRARIES = {
+    "matplotlib": "matplotlib",
+    "numpy": "numpy",
+    "pandas": "pandas",
+    "scipy": "scipy",
+    "sklearn": "scikit-learn",
+}
+_REPORTED = ("numpy", "pandas", "scikit-learn")
+
+
+def versions_of(names: Iterable[str]) -> dict[str, str]:
+    """The version of each that is installed."""
+    versions = {}
+    for name in names:
+        with suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
+    return versions
 
 
 @cache
 def installed_versions() -> dict[str, str]:
-    python = ".".join(platform.python_version_tuple()[:2])
-    return {"python": python} | {name: metadata.version(name) for name in LIBRARIES}
+    return {"python": ".".join(platform.python_version_tuple()[:2])} | versions_of(_REPORTED)
 
 
 def gradescope_versions(requirements: str) -> dict[str, str]:
@@ -19,11 +37,11 @@ def gradescope_versions(requirements: str) -> dict[str, str]:
     from packaging.requirements import Requirement
 
     image = {"python_version": GRADESCOPE_PYTHON, "python_full_version": f"{GRADESCOPE_PYTHON}.12"}
-    lines = [line for line in requirements.splitlines() if line.startswith(LIBRARIES)]
+    lines = [line for line in requirements.splitlines() if line.startswith(_REPORTED)]
     pinned = {
         pin.name: str(pin.specifier).removeprefix("==")
         for pin in map(Requirement, lines)
-        if pin.name in LIBRARIES and (not pin.marker or pin.marker.evaluate(image))
+        if pin.name in _REPORTED and (not pin.marker or pin.marker.evaluate(image))
     }
     return {"python": GRADESCOPE_PYTHON} | pinned
 
