@@ -1,7 +1,7 @@
 from gradescope_utils.autograder_utils.decorators import weight
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from inputs import digit, digits_model, digits_models, images
+from inputs import digit, digits_model, digits_models, images, indices
 
 from autograder.checks import as_array, assert_same, keeping_arguments, require, show_images
 from autograder.inputs import examples
@@ -15,13 +15,17 @@ def compare(student, reference, model, image, *args, **kwargs):
 
 
 @weight(0.5)
-@examples(count=[4, 8, 12])
-def test_handout(student, reference, count):
-    """Approximates image 1068, as in the handout"""
-    compare(student, reference, digits_model(), digit(1068), count)
+@settings(max_examples=1)
+@given(index=indices(), count=st.just(12))
+@examples(index=[1068] * 3, count=[4, 8, 12])
+def test_handout(student, reference, index, count):
+    """Approximates images of the digits, as in the handout"""
+    compare(student, reference, digits_model(), digit(index), count)
 
 
 @weight(1)
+@settings(max_examples=1)
+@given(rows=st.just("first 100"), index=indices(), count=st.just(15))
 @examples(rows=["0 and 1", "6 to 8", "3s"], index=[1, 6, 3], count=[3, 10, 20])
 def test_other_digits(student, reference, rows, index, count):
     """Works with models of other sets of digits"""
@@ -29,10 +33,12 @@ def test_other_digits(student, reference, rows, index, count):
 
 
 @weight(1)
-@examples(count=[0, 1, 64])
-def test_edges(student, reference, count):
+@settings(max_examples=1)
+@given(index=indices(), count=st.just(1))
+@examples(index=[502] * 3, count=[0, 1, 64])
+def test_edges(student, reference, index, count):
     """Handles no components, one, and all 64"""
-    compare(student, reference, digits_model(), digit(502), count)
+    compare(student, reference, digits_model(), digit(index), count)
 
 
 @weight(1.5)
@@ -44,15 +50,21 @@ def test_any_image(student, reference, model, image, count):
 
 
 @weight(0.5)
-def test_default(student, reference):
+@settings(max_examples=1)
+@given(index=indices())
+@example(index=77)
+def test_default(student, reference, index):
     """Uses 8 components when no number is given"""
-    compare(student, reference, digits_model(), digit(77))
+    compare(student, reference, digits_model(), digit(index))
 
 
 @weight(0.5)
-def test_keyword(student, reference):
+@settings(max_examples=1)
+@given(index=indices())
+@example(index=250)
+def test_keyword(student, reference, index):
     """Accepts the keyword numComponents="""
-    compare(student, reference, digits_model(), digit(250), numComponents=5)
+    compare(student, reference, digits_model(), digit(index), numComponents=5)
 
 
 @weight(0.5)

@@ -1,6 +1,14 @@
 from gradescope_utils.autograder_utils.decorators import weight
-from hypothesis import given
-from inputs import digits_model, models, models_with, scree_curve
+from hypothesis import given, settings
+from inputs import (
+    digits_model,
+    models,
+    models_of_some_digits,
+    models_with,
+    models_with_ties,
+    models_with_zeros,
+    scree_curve,
+)
 
 from autograder.checks import as_number, assert_same, keeping_arguments, show_curve
 from autograder.inputs import examples
@@ -19,6 +27,8 @@ def test_handout(student, reference):
 
 
 @weight(1.5)
+@settings(max_examples=3)
+@given(model=models_of_some_digits())
 @examples(model=[digits_model(rows) for rows in ("0 and 1", "6 to 8", "3s", "first 100")])
 def test_other_digits(student, reference, model):
     """Counts the large values for other sets of digits"""
@@ -26,6 +36,8 @@ def test_other_digits(student, reference, model):
 
 
 @weight(0.5)
+@settings(max_examples=5)
+@given(model=models_with_zeros())
 @examples(model=models_with([9, 1], [8, 7, 7, 1], [6, 3, 0, 0], [0.5, 0.4, 0.1], [30, 2, 1, 1]))
 def test_edges(student, reference, model):
     """Handles one large value, one small value, and zeros"""
@@ -33,6 +45,8 @@ def test_edges(student, reference, model):
 
 
 @weight(0.5)
+@settings(max_examples=4)
+@given(model=models_with_ties())
 @examples(model=models_with([3, 2, 1], [4, 4, 4, 4], [5], [7, 4, 4, 1]))
 def test_ties(student, reference, model):
     """Does not count a value that equals the average"""

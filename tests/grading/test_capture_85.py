@@ -1,12 +1,14 @@
 from gradescope_utils.autograder_utils.decorators import weight
-from hypothesis import given
+from hypothesis import given, settings
 from inputs import (
     HANDOUT_SPECTRUM,
     digits_model,
     model_with,
     models,
     models_capturing,
+    models_of_some_digits,
     models_with,
+    models_with_zeros,
     variance_curve,
 )
 
@@ -28,6 +30,8 @@ def test_handout(student, reference, model):
 
 
 @weight(1.5)
+@settings(max_examples=3)
+@given(model=models_of_some_digits())
 @examples(model=[digits_model(rows) for rows in ("0 and 1", "6 to 8", "3s", "first 100")])
 def test_other_digits(student, reference, model):
     """Counts the components for other sets of digits"""
@@ -35,6 +39,8 @@ def test_other_digits(student, reference, model):
 
 
 @weight(1)
+@settings(max_examples=5)
+@given(model=models_with_zeros())
 @examples(model=models_with([5], [9, 1], [3, 3], [2, 2, 2, 2], [6, 5, 0, 0], [0.03, 0.02, 0.01]))
 def test_edges(student, reference, model):
     """Handles needing one component, needing all, and zeros"""

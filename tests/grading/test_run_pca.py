@@ -1,7 +1,7 @@
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import weight
-from hypothesis import example, given
-from inputs import digits
+from hypothesis import example, given, settings
+from inputs import digits, samples
 
 from autograder.checks import (
     as_array,
@@ -41,13 +41,17 @@ def compare(student, reference, xes):
 
 
 @weight(1)
-@examples(xes=[digits("0 and 1"), digits()])
-def test_handout(student, reference, xes):
+@settings(max_examples=1)
+@given(rows=samples())
+@examples(rows=["0 and 1", "all"])
+def test_handout(student, reference, rows):
     """Fits and transforms the digits, as in the handout"""
-    compare(student, reference, xes)
+    compare(student, reference, digits(rows))
 
 
 @weight(1.5)
+@settings(max_examples=1)
+@given(xes=samples().map(digits))
 @examples(xes=[digits("first 100"), digits("3s"), digits("6 to 8")])
 def test_other_digits(student, reference, xes):
     """Fits and transforms other sets of digits"""
@@ -55,6 +59,8 @@ def test_other_digits(student, reference, xes):
 
 
 @weight(1)
+@settings(max_examples=1)
+@given(xes=matrices(rows=(3, 3), columns=(6, 6)))
 @example(xes=np.array([[1.0, 5.0], [4.0, 1.0]]))
 @example(xes=np.array([[1.0, 7.0, 2.0], [3.0, 7.0, 9.0], [8.0, 7.0, 4.0], [2.0, 7.0, 2.0]]))
 @example(xes=np.array([[3.0, 1.0, 4.0, 1.0, 5.0], [9.0, 2.0, 6.0, 5.0, 3.0], [5.0, 8, 9, 7, 9]]))

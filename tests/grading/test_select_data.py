@@ -1,7 +1,8 @@
 import numpy as np
 from gradescope_utils.autograder_utils.decorators import weight
-from hypothesis import example, given
-from inputs import digits, selections, targets
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from inputs import digits, samples, selections, shifted, targets
 
 from autograder.checks import as_array, assert_same, keeping_arguments, unpack
 from autograder.inputs import examples
@@ -18,23 +19,30 @@ def compare(student, reference, *args, **kwargs):
 
 
 @weight(0.5)
-def test_handout(student, reference):
+@settings(max_examples=1)
+@given(rows=samples())
+@example(rows="all")
+def test_handout(student, reference, rows):
     """Selects the 0s and 1s of the digits, as in the handout"""
-    compare(student, reference, digits(), targets(), [0, 1])
+    compare(student, reference, digits(rows), targets(rows), [0, 1])
 
 
 @weight(1.5)
-@examples(labels=[[6, 7, 8], [9, 2], [4]])
-def test_other_digits(student, reference, labels):
+@settings(max_examples=1)
+@given(rows=samples(), labels=st.just([3, 5, 8]))
+@examples(rows=["every 7th"] * 3, labels=[[6, 7, 8], [9, 2], [4]])
+def test_other_digits(student, reference, rows, labels):
     """Selects other digits"""
-    compare(student, reference, digits("every 7th"), targets("every 7th"), labels)
+    compare(student, reference, digits(rows), targets(rows), labels)
 
 
 @weight(1)
-@examples(labels=[[7], [2], [7, 0], [1, 5], [0, 1, 2, 7]])
-def test_edges(student, reference, labels):
+@settings(max_examples=1)
+@given(rows=shifted(ROWS), labels=st.just([0, 1, 2, 5, 7]))
+@examples(rows=[ROWS] * 5, labels=[[7], [2], [7, 0], [1, 5], [0, 1, 2, 7]])
+def test_edges(student, reference, rows, labels):
     """Handles one row, equal rows, an absent label and all labels"""
-    compare(student, reference, ROWS, TARGETS, labels)
+    compare(student, reference, rows, TARGETS, labels)
 
 
 @weight(1.5)
@@ -46,15 +54,21 @@ def test_any_data(student, reference, selection):
 
 
 @weight(0.5)
-def test_default(student, reference):
+@settings(max_examples=1)
+@given(rows=samples())
+@example(rows="first 100")
+def test_default(student, reference, rows):
     """Selects 0 and 1 when no labels are given"""
-    compare(student, reference, digits("first 100"), targets("first 100"))
+    compare(student, reference, digits(rows), targets(rows))
 
 
 @weight(0.5)
-def test_keyword(student, reference):
+@settings(max_examples=1)
+@given(rows=samples())
+@example(rows="first 100")
+def test_keyword(student, reference, rows):
     """Accepts the keyword labels="""
-    compare(student, reference, digits("first 100"), targets("first 100"), labels=[3, 5])
+    compare(student, reference, digits(rows), targets(rows), labels=[3, 5])
 
 
 @weight(0.5)
