@@ -9,6 +9,8 @@ from typing import NoReturn
 
 from autograder.deploy.command_line import add_output_options, exit_status
 
+LAYOUTS = ("gradescope", "canvas", "moodle", "blackboard", "brightspace", "plain")
+
 
 def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
@@ -45,6 +47,16 @@ def _parser() -> argparse.ArgumentParser:
     whole = command("grade-class", "grade a class from its download")
     whole.add_argument("export", type=Path, metavar="EXPORT", help="a zip or folder")
     whole.add_argument("--out", type=Path, metavar="DIR", required=True, help="where results go")
+    whole.add_argument(
+        "--gradebook", type=Path, metavar="FILE", help="the LMS's gradebook export, to fill in"
+    )
+    whole.add_argument("--column", metavar="HEADING", help="default: the assignment's title")
+    whole.add_argument(
+        "--due", metavar="TIME", help="mark late work and apply the rules, e.g. 2027-03-10T23:59"
+    )
+    whole.add_argument(
+        "--layout", type=str.lower, choices=LAYOUTS, help="default: decided from the file names"
+    )
     whole.add_argument("--jobs", type=_positive, metavar="N", help="default: one for each core")
     whole.add_argument("--key", type=Path, metavar="ZIP", help="use a deployed autograder.zip")
 

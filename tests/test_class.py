@@ -78,7 +78,6 @@ EXPORTS = {
     ),
     "Canvas": (
         {
-            "madeup_zoë_LATE_0123_900_toy.py": WRONG,
             "madeup_zoë_LATE_0123_1000_toy-1.py": "from helper import double\n",
             "madeup_zoë_LATE_0123_1001_helper-1.py": DOUBLE,
             "madeuptwin_7_902_hw_1_2_final.py": WRONG,
@@ -183,7 +182,8 @@ def test_each_layout(layout, as_zip, assignment, folder):
     assert (out / "canvas.csv").exists() == (layout == "Canvas")
     if layout == "Canvas":
         assert "does not say whose" in found["notes"]["reason"]
-        assert "toy-1.py and helper-1.py, oldest first" in found["0123"]["reason"]
+        assert "part-1.py and part-2.py were handed in together" in found["6"]["reason"]
+        assert [id for id, row in found.items() if row["late"]] == ["0123"]
         assert (out / "canvas.csv").read_text().splitlines() == [
             "Student,ID,Section,Toy",
             "madeup_zoë,0123,,10",

@@ -1,14 +1,19 @@
 """A class's download, zipped or not, as the items at its top level. Nothing is unpacked."""
 
 import os
+import re
 import unicodedata
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
+from autograder.classroom.roster import Item
 from autograder.common.errors import UsageError
 from autograder.intake import walk
+
+Matches = dict[str, re.Match[str]]  # By item.
+CODE_SUFFIXES = (".py", ".pyw", ".ipynb", ".zip", ".py.txt")
 
 
 class Export:
@@ -30,6 +35,13 @@ class Export:
     def stream(self, item: str) -> IO[bytes]:
         raise NotImplementedError
 
+    def holds_code(self, items: list[Item]) -> bool:
+        files = (file for item, name in items for file in self.files(item, name))
+        try:
+            return any(file.name.lower().endswith(CODE_SUFFIXES) for file in files)
+        except OSError:  # Grading meets it again, and reports it for that student alone.
+            return True
+
 
 def open_export(path: Path, inside: tuple[str, ...] = ()) -> Export:
     if path.is_dir():
@@ -44,6 +56,10 @@ def open_export(path: Path, inside: tuple[str, ...] = ()) -> Export:
 
 def tidy(item: str) -> str:
     return unicodedata.normalize("NFC", os.fsencode(item).decode(errors="replace"))
+
+
+def matching(pattern: str, items: list[str]) -> Matches:
+    return {item: found for item in items if (found := re.fullmatch(pattern, tidy(item)))}
 
 
 def _is_an_item(name: str) -> bool:

@@ -12,18 +12,17 @@ from dateutil import parser as dates
 
 from autograder.classroom.export import Export
 from autograder.classroom.roster import Person, Submission
+from autograder.classroom.times import instant
 from autograder.common.metadata import at, listed_at, number
-from autograder.common.settings import Rules
 from autograder.common.text import decode
+from autograder.deploy.rules import EarlierAttempt
 
 METADATA = "submission_metadata.yml"
 _ENTRY = re.compile(rb"\W{0,4}submission_\d+\W?:")
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
-def submissions(
-    export: Export, items: list[str], rules: Rules
-) -> tuple[list[Submission], list[str]]:
+def submissions(export: Export, items: list[str]) -> tuple[list[Submission], list[str]]:
     """Each person's latest submission, and the items that are nobody's."""
     unclaimed = set(items) - {METADATA}
     found: list[Submission] = []
@@ -33,16 +32,16 @@ def submissions(
             if not (people := [_person(each, folder) for each in listed_at(entry, ":submitters")]):
                 if folder not in unclaimed:
                     note = "The export has neither a name nor files for this entry."
-                    found.append(Submission([Person(folder)], note=note, is_attributed=False))
+                    found.append(Submission([Person(folder)], notes=[note], is_attributed=False))
                 continue
-            submission = Submission([], earlier_score=_earlier_score(entry, rules))
+            submission = _submission(entry)
             if folder in unclaimed:
-                submission.items = {folder: folder}
+                submission.items = [(folder, folder)]
                 unclaimed.remove(folder)
             else:
-                submission.note = f"The export has no folder {folder}."
+                submission.notes.append(f"The export has no folder {folder}.")
             found.append(submission)
-            time = _timestamp(at(entry, ":created_at"))
+            time = submission.time.timestamp() if submission.time else -math.inf
             for person in people:
                 who = person.email.casefold() or person
                 if who not in latest or time >= latest[who][0]:
@@ -57,21 +56,31 @@ def _person(submitter: Any, folder: str) -> Person:
     return Person(sid or email or folder, name, email)
 
 
-def _earlier_score(entry: Any, rules: Rules) -> float | None:
-    """Without the course's rules, which a class run does not apply."""
-    results = at(entry, ":results")
-    scores = [number(at(test, "score")) for test in listed_at(results, "tests")]
-    if rules != Rules() and scores:
-        return round(sum(score or 0 for score in scores), 6)
-    return number(at(entry, ":score"))
+def _submission(entry: Any) -> Submission:
+    score = number(at(entry, ":score"))
+    checks = [number(at(test, "score")) or 0 for test in listed_at(at(entry, ":results"), "tests")]
+    history = [
+        # Only what counting needs is kept, since whole results would fill the memory.
+        EarlierAttempt(
+            time, number(at(each, ":score")), {"extra_data": at(each, ":results", "extra_data")}
+        )
+        for each in listed_at(entry, ":history")
+        if (time := _time(at(each, ":created_at")))
+    ]
+    return Submission(
+        [],
+        time=_time(at(entry, ":created_at")),
+        gradescope_score=score,
+        gradescope_checks=round(sum(checks), 6) if checks else score,
+        history=history,
+    )
 
 
-def _timestamp(text: Any) -> float:
+def _time(text: Any) -> datetime | None:
     try:
-        time: datetime = dates.parse(str(text))
+        return instant(dates.parse(str(text)), timezone.utc)
     except (ValueError, OverflowError):
-        return -math.inf
-    return time.replace(tzinfo=time.tzinfo or timezone.utc).timestamp()
+        return None
 
 
 def _entries(stream: IO[bytes]) -> Iterator[tuple[str, Any]]:

@@ -3,6 +3,7 @@
 import _thread
 import hashlib
 import multiprocessing
+import re
 import signal
 import threading
 from contextlib import suppress
@@ -11,11 +12,16 @@ from multiprocessing.connection import Connection as Pipe
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
+from autograder.classroom.excerpt import excerpt
 from autograder.classroom.export import Export, open_export
+from autograder.classroom.roster import Submission
 from autograder.classroom.student_result import StudentResult, student_result
+from autograder.classroom.terms import Terms
 from autograder.common import system
 from autograder.common.errors import GraderFault, UploadError
+from autograder.common.settings import Settings
 from autograder.deploy.startup import run_grader
 from autograder.feedback.results import ungraded
 from autograder.grader import Grader
@@ -39,20 +45,33 @@ class Orders:
 
 @dataclass
 class Task:
-    items: dict[str, str]
-    finished_digest: str
+    submission: Submission
+    terms: list[Terms]  # One for each page to draw.
+    kept_digest: str = ""
+    kept_report: bytes = b""
+
+
+@dataclass
+class Page:
+    outcome: StudentResult
+    html: bytes
+    json: bytes
 
 
 @dataclass
 class Graded:
-    digest: str
-    outcome: StudentResult
-    pages: tuple[bytes, bytes]
+    pages: list[Page]
+    was_kept: bool = False
+    to_keep: tuple[str, bytes] | None = None  # The work's digest, and its Report.
 
 
-def as_graded(report: Report, digest: str, show_hidden: bool) -> Graded:
-    pages = html.page(report, show_hidden).encode(), gradescope.results_json(report)
-    return Graded(digest, student_result(report), pages)
+def draw(report: Report, task: Task, show_hidden: bool) -> Graded:
+    def page(terms: Terms) -> Page:
+        own = terms.applied_to(report)
+        outcome = student_result(own, task.submission.absence, terms.score is not None)
+        return Page(outcome, html.page(own, show_hidden).encode(), gradescope.results_json(own))
+
+    return Graded(list(map(page, task.terms)))
 
 
 def main(pipe: Pipe) -> None:
@@ -90,19 +109,52 @@ def _serve(grader: Grader, orders: Orders, pipe: Pipe) -> None:
         pipe.send(_grade(grader, export, orders, task))
 
 
-def _grade(grader: Grader, export: Export, orders: Orders, task: Task) -> Graded | None:
-    """None if the feedback that is there already is for this very work."""
-    files = (file for item, name in task.items.items() for file in export.files(item, name))
+def _grade(grader: Grader, export: Export, orders: Orders, task: Task) -> Graded:
     upload: Upload | str
     try:
-        upload = read_files(files, grader.settings)
+        upload = _read(export, task.submission, grader.settings)
     except UploadError as refusal:
         upload = str(refusal)
     except OSError as error:
-        return as_graded(ungraded(grader.key, str(error), is_fault=True), "", orders.show_hidden)
+        return draw(ungraded(grader.key, str(error), is_fault=True), task, orders.show_hidden)
     digest = hashlib.sha256(msgspec.msgpack.encode((orders.conditions, upload))).hexdigest()
-    if digest == task.finished_digest:
-        return None
-    if isinstance(upload, str):
-        return as_graded(ungraded(grader.key, upload), digest, orders.show_hidden)
-    return as_graded(grader.grade(lambda: upload), digest, orders.show_hidden)
+    was_kept = digest == task.kept_digest
+    if was_kept:
+        encoded = task.kept_report
+    elif isinstance(upload, str):
+        encoded = msgspec.msgpack.encode(ungraded(grader.key, upload))
+    else:
+        encoded = msgspec.msgpack.encode(grader.grade(lambda: upload))
+    # Pages are always drawn from the stored form, so that a second run draws the same ones.
+    try:
+        report = msgspec.msgpack.decode(encoded, type=Report)
+    except msgspec.DecodeError:
+        if not was_kept:
+            raise
+        return _grade(grader, export, orders, Task(task.submission, task.terms))
+    graded = draw(report, task, orders.show_hidden)
+    graded.was_kept = was_kept
+    if not (was_kept or report.has_fault):
+        graded.to_keep = digest, encoded
+    if isinstance(upload, Upload):
+        for wrong in (each for page in graded.pages for each in page.outcome.unexplained):
+            wrong.code = excerpt(upload, report.file, wrong.function, grader.settings)
+    return graded
+
+
+def _read(export: Export, submission: Submission, settings: Settings) -> Upload:
+    earlier, latest = (
+        {file.name: file for item, name in items for file in export.files(item, name)}
+        for items in (submission.earlier_items, submission.items)
+    )
+    if earlier:
+        # A whole answer under a new name replaces the old one too, which may still be imported.
+        with suppress(UploadError):
+            alone = read_files(latest.values(), settings)
+            text = "".join(alone.sources[file].text for file in alone.candidates)
+            defined = set(re.findall(r"\b(?:def|class)\s+(\w+)", text))
+            if all(defined.intersection(names) for names in settings.names().values()):
+                merged = read_files((earlier | latest).values(), settings)
+                if newest := [file for file in merged.candidates if file in alone.candidates]:
+                    return replace(merged, candidates=newest)
+    return read_files((earlier | latest).values(), settings)

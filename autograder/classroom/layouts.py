@@ -1,96 +1,153 @@
-"""Recognising which system an export came from, and whose each item is."""
+"""Deciding, from all of its names together, which system an export came from."""
 
-import os
-import re
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from datetime import datetime
-from functools import cache, partial
+from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO
 
-from autograder.classroom import gradescope_export
-from autograder.classroom.export import Export, open_export, tidy
-from autograder.classroom.roster import Person, Roster, Submission
-from autograder.common.errors import UploadError, UsageError
-from autograder.common.settings import Settings
-from autograder.common.text import decode, listing
-from autograder.intake.read import mentions_a_function, read_files
+from autograder.classroom import (
+    blackboard_export,
+    brightspace_export,
+    canvas_export,
+    gradescope_export,
+    moodle_export,
+)
+from autograder.classroom.export import CODE_SUFFIXES, Export, open_export, tidy
+from autograder.classroom.gradebook import Gradebook
+from autograder.classroom.roster import (
+    BLACKBOARD,
+    BRIGHTSPACE,
+    CANVAS,
+    GRADESCOPE,
+    MOODLE,
+    PLAIN,
+    Person,
+    Roster,
+    Submission,
+    grouped,
+)
+from autograder.common.errors import UsageError
+from autograder.common.text import listing
 
-Matches = dict[str, re.Match[str]]  # By item.
 
-_PATTERNS = {
-    "Blackboard": r"(?P<who>.+?)_attempt_(?P<time>\d{4}(-\d\d){5})(_(?P<file>.+)|\.txt)",
-    "Moodle": r"(?P<name>.+?)_(?P<who>\d+)_assignsubmission_[a-z]+_{0,2}(?P<file>.*)",
-    "Brightspace": r"(?P<who>\d+)-\d+ - (?P<name>.+?) - (?P<time>(?P<month>[A-Z][a-z]{2})\w* "
-    r"(?P<day>\d\d?, \d{4}) (?P<hour>\d\d?)\W?(?P<minute>\d\d)\s(?P<half>[AP]M))( - (?P<file>.+))?",
-    "Canvas": r"(?P<name>.+?)(?i:_late)?_(?P<who>\d+)_"
-    r"((?P<attachment>\d+)_(?P<file>.+)|(text|link)\.html)",
-}
-_INDEX = "index.html"  # Brightspace's list of the download.
+@dataclass
+class Clues:
+    """What is known of an export apart from the names in it."""
+
+    module: str
+    layout: str | None  # From --layout.
+    gradebook: Gradebook | None
+    not_work: list[Path]  # The instructor's own files, which may be inside the export's folder.
+
+    def is_enrolled(self, id: str) -> bool:
+        return bool(self.gradebook and self.gradebook.by_lms_id.find(id))
 
 
-def read_roster(path: Path, settings: Settings, out: Path) -> tuple[Export, Roster]:
+def read_roster(path: Path, clues: Clues) -> tuple[Export, Roster]:
     export = open_export(path)
+    own = {each.resolve() for each in clues.not_work}
     while True:
         place = path.resolve().joinpath(*export.inside)
-        items = [item for item in export.items() if place / item != out.resolve()]
+        items = [item for item in export.items() if place / item not in own]
         if not items:
             raise UsageError(f"{path} holds no submissions.")
-        if roster := _from_a_system(export, items, settings):
-            return export, roster
+        if (layout := _layout(export, items, clues)) != PLAIN:
+            return export, _read(layout, export, items, clues)
         if len(items) > 1 or not export.is_folder(items[0]):
             break
         inner = open_export(path, (*export.inside, items[0]))
-        if _is_one_students(inner, settings):
+        if _is_one_students(inner, clues):
             break
         export = inner
-    return export, Roster("plain", _by_stem(export, items))
+    if clues.layout not in (None, PLAIN):
+        raise UsageError(f"Nothing in {path} is named as in a {clues.layout} export.")
+    return export, Roster(PLAIN, _by_stem(export, items))
 
 
-def _is_one_students(folder: Export, settings: Settings) -> bool:
+def _is_one_students(folder: Export, clues: Clues) -> bool:
     """Otherwise, a folder that is alone at the top only wraps the class."""
     items = folder.items()
-    if _from_a_system(folder, items, settings):
+    if _layout(folder, items, clues) != PLAIN:
         return False
     is_lone_file = len(items) == 1 and not folder.is_folder(items[0])
-    return not items or is_lone_file or f"{settings.module}.py" in items
+    return not items or is_lone_file or f"{clues.module}.py" in items
 
 
-def _from_a_system(export: Export, items: list[str], settings: Settings) -> Roster | None:
-    if gradescope_export.METADATA in items:
-        submissions, others = gradescope_export.submissions(export, items, settings.rules)
-        return Roster("Gradescope", submissions + _unattributed(export, others))
-    for layout, pattern in _PATTERNS.items():
-        matches = {item: found for item in items if (found := re.fullmatch(pattern, tidy(item)))}
-        others = [item for item in items if item not in matches and item != _INDEX]
-        # The other patterns cannot arise by chance, but Canvas's can: ada_2027_01_p11.py.
-        if matches and (layout != "Canvas" or _is_canvas(matches, others)):
-            people = _grouped(matches, lambda item: matches[item]["who"])  # noqa: B023
-            common = os.path.commonprefix(list(people))  # noqa: RUF071
-            readers: dict[str, Callable[[Matches], Submission]] = {
-                "Blackboard": partial(_blackboard, export, common),
-                "Moodle": _named,
-                "Brightspace": _brightspace,
-                "Canvas": partial(_canvas, export, settings),
-            }
-            submissions = [
-                readers[layout]({item: matches[item] for item in own}) for own in people.values()
-            ]
-            return Roster(layout, submissions + _unattributed(export, others))
-    return None
+def _layout(export: Export, items: list[str], clues: Clues) -> str:
+    recognised: dict[str, Collection[str]] = {
+        GRADESCOPE: items if gradescope_export.METADATA in items else [],
+        BLACKBOARD: blackboard_export.recognise(items),
+        MOODLE: moodle_export.recognise(items),
+        BRIGHTSPACE: brightspace_export.recognise(items),
+        CANVAS: canvas_export.recognise([item for item in items if not export.is_folder(item)]),
+    }
+    if clues.layout:
+        return clues.layout if recognised.get(clues.layout) else PLAIN
+    most = max(map(len, recognised.values()))
+    if not most:
+        return PLAIN
+    # Canvas is last, as it is the one pattern that the others' names also fit by chance.
+    layout = next(name for name, own in recognised.items() if len(own) == most)
+    others = [
+        item
+        for item in items
+        if item not in recognised[layout]
+        and (export.is_folder(item) or item.lower().endswith(CODE_SUFFIXES))
+    ]
+    if most > len(others) or (clues.gradebook and clues.gradebook.system == layout and most > 1):
+        return layout
+    if 2 * most < len(others):
+        return PLAIN
+    raise _unclear(
+        f"some names are as {layout} writes them ({tidy(next(iter(recognised[layout])))}), and as "
+        f"many are not ({tidy(others[0])})",
+        layout,
+    )
 
 
-def _is_canvas(matches: Matches, others: list[str]) -> bool:
-    people = {(found["who"], found["name"]) for found in matches.values()}
-    return len(matches) >= len(others) and len(people) == len(dict(people))
+def _unclear(cause: str, layout: str) -> UsageError:
+    return UsageError(
+        f"Nothing was graded: {cause}. Add --layout {layout.lower()} if this is a {layout} "
+        "download, or --layout plain if each file or folder is one student's."
+    )
 
 
-def _grouped(items: Iterable[str], owner: Callable[[str], str]) -> dict[str, list[str]]:
-    groups: dict[str, list[str]] = {}
-    for item in items:
-        groups.setdefault(owner(item), []).append(item)
-    return groups
+def _read(layout: str, export: Export, items: list[str], clues: Clues) -> Roster:
+    roster = Roster(layout, [])
+    recognised: Collection[str]
+    if layout == GRADESCOPE:
+        roster.submissions, others = gradescope_export.submissions(export, items)
+        recognised = set(items) - set(others)
+    elif layout == CANVAS:
+        recognised = readings = canvas_export.recognise(items)
+        roster.submissions = canvas_export.submissions(readings, clues.is_enrolled)
+        _refuse_a_class_as_one_student(export, roster.submissions, clues)
+    elif layout == BLACKBOARD:
+        recognised = matches = blackboard_export.recognise(items)
+        roster.submissions, roster.title = blackboard_export.submissions(
+            export, matches, clues.is_enrolled
+        )
+    elif layout == MOODLE:
+        recognised = matches = moodle_export.recognise(items)
+        roster.submissions = moodle_export.submissions(matches)
+    else:
+        recognised = matches = brightspace_export.recognise(items)
+        roster.submissions = brightspace_export.submissions(export, matches)
+    others = [item for item in items if item not in recognised and item != brightspace_export.INDEX]
+    for stray in _by_stem(export, others):
+        stray.notes, stray.is_attributed = ["The export does not say whose this is."], False
+        roster.submissions.append(stray)
+    return roster
+
+
+def _refuse_a_class_as_one_student(export: Export, found: list[Submission], clues: Clues) -> None:
+    """hw_2027_11_ada.py and hw_2027_12_bob.py fit Canvas's pattern, as two files of user 2027."""
+    user = found[0].people[0].id
+    if len(found) > 1 or clues.layout or clues.is_enrolled(user):
+        return
+    code = [item for item in found[0].items if export.holds_code([item])]
+    if len(code) > 1 and f"{clues.module}.py" not in dict(code).values():
+        names = listing(tidy(item) for item, _ in code[:3])
+        raise _unclear(f"{names} could all be from Canvas user {user}, or be a class's", CANVAS)
 
 
 def _by_stem(export: Export, items: list[str]) -> list[Submission]:
@@ -98,82 +155,6 @@ def _by_stem(export: Export, items: list[str]) -> list[Submission]:
         return tidy(item) if export.is_folder(item) else PurePosixPath(tidy(item)).stem
 
     return [
-        Submission([Person(name)], {item: tidy(item) for item in own})
-        for name, own in _grouped(items, stem).items()
+        Submission([Person(name)], [(item, tidy(item)) for item in own])
+        for name, own in grouped(items, stem).items()
     ]
-
-
-def _unattributed(export: Export, items: list[str]) -> list[Submission]:
-    submissions = _by_stem(export, items)
-    for submission in submissions:
-        submission.note = "The export does not say whose this is."
-        submission.is_attributed = False
-    return submissions
-
-
-def _named(matches: Matches) -> Submission:
-    first = next(iter(matches.values()))
-    files = {item: found["file"] or tidy(item) for item, found in matches.items()}
-    return Submission([Person(first["who"], first["name"])], files)
-
-
-def _latest(matches: Matches, when: Callable[[re.Match[str]], str]) -> Matches:
-    last = max(map(when, matches.values()))
-    return {item: found for item, found in matches.items() if when(found) == last}
-
-
-def _canvas(export: Export, settings: Settings, matches: Matches) -> Submission:
-    """Canvas turns a name that it has seen before into p11-1.py, even a helper module's."""
-    submission = _named(matches)
-    given, submission.items = submission.items, {}
-
-    @cache
-    def is_work(item: str) -> bool:
-        with suppress(UploadError, OSError):
-            upload = read_files(export.files(item, given[item]), settings)
-            return any(mentions_a_function(each, settings) for each in upload.sources.values())
-        return False
-
-    by_age = sorted(matches, key=lambda item: int(matches[item]["attachment"] or 0))
-    versions = _grouped(by_age, lambda item: re.sub(r"-\d+(?=\.\w+$)", "", given[item]))
-    for name, (*older, newest) in versions.items():
-        if any(map(is_work, older)) and not is_work(newest):  # Then it is no newer version.
-            submission.items |= {item: given[item] for item in (*older, newest)}
-        else:
-            submission.items[newest] = name
-    if len(submission.items) > 1:
-        rivals = [given[item] for item in by_age if item in submission.items and is_work(item)]
-        if len(rivals) > 1:
-            submission.note = (
-                f"{listing(rivals)}, oldest first, were taken as one attempt: Canvas does not say."
-            )
-    return submission
-
-
-def _brightspace(matches: Matches) -> Submission:
-    def when(found: re.Match[str]) -> str:
-        text = "{month} {day} {hour}:{minute} {half}".format_map(found.groupdict())
-        try:
-            return datetime.strptime(text, "%b %d, %Y %I:%M %p").isoformat()
-        except ValueError as error:
-            raise UsageError(f"The date in {found[0]} cannot be read as an English one.") from error
-
-    return _named(_latest(matches, when))
-
-
-def _blackboard(export: Export, common: str, matches: Matches) -> Submission:
-    """Every file's name starts with the assignment's, which is what they have in `common`."""
-    person = Person(next(iter(matches.values()))["who"][common.rfind("_") + 1 :])
-    for item, found in matches.items():
-        if not found["file"]:  # A receipt.
-            with export.stream(item) as receipt:
-                if named := re.search(r"^Name: *(.*?) *\(([^()]+)\)\s*$", _text(receipt), re.M):
-                    person = Person(named[2], named[1])
-    latest = _latest(matches, lambda found: found["time"])
-    return Submission(
-        [person], {item: each["file"] for item, each in latest.items() if each["file"]}
-    )
-
-
-def _text(receipt: IO[bytes]) -> str:
-    return decode(b"".join(receipt.readlines(2**16)))

@@ -1,6 +1,7 @@
 """report.html: how the class did, and what to teach again."""
 
 import statistics
+import textwrap
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
@@ -9,11 +10,15 @@ from typing import TypeVar
 
 import jinja2
 
-from autograder.classroom.student_result import Row
-from autograder.common.text import printable
-from autograder.grading.key import Key
+from autograder.classroom.class_result import ClassResult
+from autograder.classroom.roster import GRADESCOPE, grouped
+from autograder.classroom.student_result import GRADED, Row, Unexplained
+from autograder.classroom.summary import score_text, ungraded_counts
+from autograder.common.text import counted, printable
+from autograder.grading.key import Check
 
 BINS = 10
+HARDEST = 5
 K = TypeVar("K", bound=Hashable)
 
 
@@ -23,35 +28,75 @@ class Bar:
     count: int
 
 
-def overview(key: Key, rows: list[Row], facts: list[str], with_earlier: bool) -> bytes:
-    graded = [row for row in rows if row.outcome.status == "graded"]
+@dataclass
+class PassRate:
+    check: Check
+    passed: int
+    tried: int
+
+    @property
+    def percent(self) -> int:
+        """Rounded, but 100 means everyone and 0 nobody."""
+        if self.passed in (0, self.tried):
+            return 100 * bool(self.passed)
+        return min(max(int(100 * self.passed / self.tried + 0.5), 1), 99)
+
+
+@dataclass
+class WrongAnswer:
+    """A way of failing that several students may share, with one of them as the example."""
+
+    example: Unexplained
+    author: Row
+    members: list[Row]
+
+    @property
+    def mistake_start(self) -> str:
+        """The docstring that opens a mistake's file."""
+        hint = "Say here what went wrong and what to look at, without giving the answer."
+        if self.example.diagnosis:
+            hint = f"{hint} The diagnosis was: {self.example.diagnosis.text}"
+        text = printable(hint).replace("\\", "\\\\").replace('"', "'")
+        return textwrap.fill(f'"""{text}"""', 88, break_long_words=False)
+
+
+def overview(run: ClassResult, facts: list[str], warnings: list[str]) -> bytes:
+    rows = run.rows
+    graded = [row for row in rows if row.outcome.status == GRADED]
     scores = [row.outcome.score or 0 for row in graded]
-    possible = max(row.outcome.max_score for row in rows)
     failures = Counter(check for row in graded for check in row.outcome.failed)
+    rates = [
+        PassRate(check, len(graded) - failures[check.id], len(graded))
+        for check in run.key.checks
+        if graded and not check.skipped
+    ]
     pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
         finalize=_shown,
     )
-    template = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
-    page = pages.from_string(template).render(
-        settings=key.settings,
+    page = pages.get_template("overview.html").render(
+        run=run,
+        settings=run.key.settings,
         facts=facts,
-        rows=rows,
+        warnings=warnings,
         graded=len(graded),
-        possible=possible,
+        others=ungraded_counts(rows),
         mean=round(statistics.fmean(scores or [0]), 1),
         median=statistics.median(scores or [0]),
-        bars=_histogram(scores, possible),
-        checks=[(each, len(graded) - failures[each.id]) for each in key.checks if not each.skipped],
-        known={mistake.name: mistake for mistake in key.mistakes},
+        bars=_histogram(scores, run.max_score),
+        rates=rates,
+        hardest=_hardest(rates),
+        known={mistake.name: mistake for mistake in run.key.mistakes},
         mistakes=_commonest(graded, lambda row: row.outcome.mistakes),
-        behaviours=_behaviours(graded),
+        wrong_answers=_wrong_answers(graded),
         needing_a_look=[row for row in rows if row.reason],
-        with_earlier=with_earlier,
-        changed=sorted((row for row in rows if row.change), key=lambda row: row.change),
+        is_gradescope=run.roster.layout == GRADESCOPE,
+        counted=counted,
+        score_text=score_text,
     )
     return page.encode()
 
@@ -63,25 +108,29 @@ def _shown(value: object) -> object:
 
 
 def _histogram(scores: list[float], possible: float) -> list[Bar]:
-    """Each bar runs up to the next one's start. Full marks have a bar of their own."""
-    counts = Counter(int(round(BINS * score / (possible or 1), 6)) for score in scores)
-    starts = [f"{possible * index / BINS:.3g}" for index in range(BINS + 1)]
-    return [Bar(start + "+" * (index < BINS), counts[index]) for index, start in enumerate(starts)]
+    """Each bar runs up to the next one's start. The last is for full marks, or more."""
+    counts = Counter(min(int(round(BINS * score / (possible or 1), 6)), BINS) for score in scores)
+    return [Bar(f"{possible * index / BINS:.3g}", counts[index]) for index in range(BINS + 1)]
+
+
+def _hardest(rates: list[PassRate]) -> list[PassRate]:
+    """One slip often fails all of a function's checks, so equals of one function show once."""
+    failed = [rate for rate in rates if rate.passed < rate.tried]
+    alike = grouped(failed, lambda rate: (rate.check.function, rate.passed))
+    return sorted((each[0] for each in alike.values()), key=lambda rate: rate.passed)[:HARDEST]
 
 
 def _commonest(rows: list[Row], kinds: Callable[[Row], Iterable[K]]) -> list[tuple[K, list[Row]]]:
-    groups: dict[K, list[Row]] = {}
-    for row in rows:
-        for kind in kinds(row):
-            groups.setdefault(kind, []).append(row)
-    return sorted(groups.items(), key=lambda group: -len(group[1]))
+    pairs = grouped(((kind, row) for row in rows for kind in kinds(row)), lambda pair: pair[0])
+    groups = [(kind, [row for _, row in own]) for kind, own in pairs.items()]
+    return sorted(groups, key=lambda group: -len(group[1]))
 
 
-def _behaviours(rows: list[Row]) -> list[tuple[object, list[Row]]]:
-    examples = {
-        (each.function, each.behaviour): each for row in rows for each in row.outcome.unexplained
-    }
-    groups = _commonest(
-        rows, lambda row: [(each.function, each.behaviour) for each in row.outcome.unexplained]
-    )
-    return [(examples[kind], members) for kind, members in groups]
+def _wrong_answers(rows: list[Row]) -> list[WrongAnswer]:
+    cases = ((each, row) for row in rows for each in row.outcome.unexplained)
+    answers = []
+    for own in grouped(cases, lambda case: (case[0].function, case[0].behaviour)).values():
+        # The best example has code and a diagnosis, and is short.
+        best = min(own, key=lambda c: (not c[0].code, not c[0].diagnosis, len(c[0].code)))
+        answers.append(WrongAnswer(*best, [row for _, row in own]))
+    return sorted(answers, key=lambda answer: -len(answer.members))

@@ -21,7 +21,7 @@ class Pool:
 
     def run(
         self, tasks: Iterator[Task], jobs: int
-    ) -> Generator[tuple[int, Graded | GraderFault | None], None, None]:
+    ) -> Generator[tuple[int, Graded | GraderFault], None, None]:
         """Each task's position and answer, as it finishes."""
         waiting = enumerate(tasks)
         try:

@@ -1,22 +1,64 @@
-"""Who handed in what."""
+"""Who handed in what, and when."""
+
+from collections.abc import Callable, Hashable, Iterable
+from datetime import datetime
+from typing import TypeVar
 
 from msgspec import Struct, field
+
+from autograder.deploy.rules import EarlierAttempt
+
+GRADESCOPE, CANVAS, MOODLE = "Gradescope", "Canvas", "Moodle"
+BLACKBOARD, BRIGHTSPACE, PLAIN = "Blackboard", "Brightspace", "plain"
+
+# An item of the export, and the name that its student gave it.
+Item = tuple[str, str]
+T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
 
 
 class Person(Struct, frozen=True):
     id: str
     name: str = ""
     email: str = ""
+    other_ids: tuple[str, ...] = ()  # This and the next two come from the gradebook.
+    gradebook_row: int | None = None
+    extension: datetime | None = None
+
+    @property
+    def label(self) -> str:
+        return self.name or self.id
+
+    @property
+    def name_and_id(self) -> str:
+        return f"{self.name} ({self.id})" if self.name else self.id
 
 
 class Submission(Struct):
     people: list[Person]
-    items: dict[str, str] = field(default_factory=dict)  # Each with the student's name for it.
-    note: str = ""
-    is_attributed: bool = True
-    earlier_score: float | None = None  # On Gradescope.
+    items: list[Item] = field(default_factory=list)  # A later file replaces one of its name.
+    earlier_items: list[Item] = field(default_factory=list)  # Uploads that `items` add to.
+    notes: list[str] = field(default_factory=list)  # For the instructor.
+    is_attributed: bool = True  # False if the id is not one that the LMS knows.
+    absence: str = ""  # The status of someone in the gradebook who has no work here.
+    team: Person | None = None  # Set where the LMS gives one page to all the members.
+    time: datetime | None = None
+    is_flagged_late: bool = False
+    attempts: int = 1
+    return_as: str = ""  # The path of its page in feedback.zip.
+    gradescope_score: float | None = None
+    gradescope_checks: float | None = None  # That score before the course rules.
+    history: list[EarlierAttempt] = field(default_factory=list)
 
 
 class Roster(Struct):
     layout: str
     submissions: list[Submission]
+    title: str = ""  # The assignment's title in the LMS, if the export gives it.
+
+
+def grouped(things: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = {}
+    for thing in things:
+        groups.setdefault(key(thing), []).append(thing)
+    return groups

@@ -1,73 +1,133 @@
-"""Grading everyone on a roster, less those whose feedback is already up to date."""
+"""Grading everyone on a roster, and writing their pages. Unchanged work is not run again."""
 
+import hashlib
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing
+from dataclasses import dataclass
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from autograder.classroom.folder import FEEDBACK, OutputFolder, feedback_files
-from autograder.classroom.grading_process import Task, as_graded
+from autograder.classroom.folder import OutputFolder, page_file, results_file
+from autograder.classroom.grading_process import Graded, Task, draw
 from autograder.classroom.pool import Pool
 from autograder.classroom.roster import Person, Submission
-from autograder.classroom.student_result import Row
-from autograder.common.errors import GraderFault, UsageError
+from autograder.classroom.student_result import Row, StudentResult, has_a_page
+from autograder.classroom.terms import Course, Terms
+from autograder.common.errors import GraderFault
 from autograder.feedback.results import ungraded
 from autograder.grading.key import Key
 
+_DEVICES_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)[\d¹²³]", re.I)
+
+
+@dataclass
+class Work:
+    """A submission, with the name and the terms of each page that it gets."""
+
+    submission: Submission
+    names: list[str]  # One for each person, and last the team's, if it has a page of its own.
+    terms: list[Terms]
+
+    @property
+    def key(self) -> str:
+        """Its place in the ledger, which a gradebook's names and teams do not change."""
+        return hashlib.sha256(ascii(self.submission.items).encode()).hexdigest()
+
+    def files(self) -> list[str]:
+        if not has_a_page(self.submission, self.terms[0]):
+            return []
+        return [file(name) for name in self.names for file in (page_file, results_file)]
+
+
+def plan(submissions: list[Submission], course: Course) -> list[Work]:
+    def team_with_a_page(each: Submission) -> list[Person]:
+        return [each.team] if each.team and each.people != [each.team] else []
+
+    owners = [[*each.people, *team_with_a_page(each)] for each in submissions]
+    return [
+        Work(
+            each,
+            names,
+            [course.terms_of(person, each) for person in each.people]
+            + [course.team_terms(team, each) for team in team_with_a_page(each)],
+        )
+        for each, names in zip(submissions, _file_names(owners), strict=True)
+    ]
+
+
+def _file_names(owners: list[list[Person]]) -> list[list[str]]:
+    """A name for each person, which is safe and distinct on every system."""
+
+    def plain(person: Person) -> str:
+        name = re.sub(r"[^\w@+-]+", "_", person.id)[:50]
+        return f"{name}_" if _DEVICES_ON_WINDOWS.fullmatch(name) else name
+
+    uses = Counter(plain(person).casefold() for people in owners for person in people)
+    taken: Counter[str] = Counter()
+
+    def distinct(person: Person) -> str:
+        name = plain(person)
+        if uses[name.casefold()] > 1:
+            name += f".{zlib.crc32(ascii((person.id, person.name, person.email)).encode()):x}"
+        taken[name.casefold()] += 1
+        return name + (f".{taken[name.casefold()]}" if taken[name.casefold()] > 1 else "")
+
+    return [list(map(distinct, people)) for people in owners]
+
 
 def grade_everyone(
-    key: Key, submissions: list[Submission], pool: Pool, folder: OutputFolder, jobs: int
+    key: Key, works: list[Work], pool: Pool, folder: OutputFolder, jobs: int
 ) -> tuple[list[Row], int]:
     """A row for each person, and how many submissions needed no grading."""
-    names = _feedback_names(submissions)
-    folder.claim(file for group in names for name in group for file in feedback_files(name))
+    rows: list[Row] = []
 
-    def tasks() -> Iterator[Task]:
-        for submission, group in zip(submissions, names, strict=True):
-            digests = {done[0] if (done := folder.finished(name)) else "" for name in group}
-            yield Task(submission.items, digests.pop() if len(digests) == 1 else "")
+    def record(work: Work, graded: Graded) -> None:
+        if graded.to_keep:
+            folder.keep_report(work.key, *graded.to_keep)
+        for name, page in zip(work.names, graded.pages, strict=True):
+            folder.write(page_file(name), page.html)
+            folder.write(results_file(name), page.json)
+        add_rows(work, [page.outcome for page in graded.pages])
 
-    rows, kept = [], 0
+    def add_rows(work: Work, outcomes: list[StudentResult]) -> None:
+        # The team's own page comes last, and has no row.
+        for at, person in enumerate(work.submission.people):
+            rows.append(Row(person, work.submission, work.terms[at], work.names[at], outcomes[at]))
+
+    def without_running(work: Work, reason: str, is_fault: bool = False) -> Graded:
+        task = Task(work.submission, work.terms)
+        return draw(ungraded(key, reason, is_fault), task, pool.orders.show_hidden)
+
+    handed_in = [work for work in works if not work.submission.absence]
+    kept = 0
+    with closing(_answers(handed_in, pool, folder, jobs)) as answers:
+        for work, answer in answers:
+            if isinstance(answer, GraderFault):
+                answer = without_running(work, str(answer), is_fault=True)
+            kept += answer.was_kept
+            record(work, answer)
+    for work in works:
+        if work.submission.absence and work.files():
+            record(work, without_running(work, "No work of yours was found in the download."))
+        elif work.submission.absence:
+            add_rows(work, [StudentResult(work.submission.absence)])
+    return sorted(rows, key=lambda row: (row.person.label.casefold(), row.name)), kept
+
+
+def _answers(
+    works: list[Work], pool: Pool, folder: OutputFolder, jobs: int
+) -> Generator[tuple[Work, Graded | GraderFault], None, None]:
+    tasks = (Task(work.submission, work.terms, *folder.kept_report(work.key)) for work in works)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with (
         Progress(*columns, console=Console(stderr=True), transient=True) as progress,
-        closing(pool.run(tasks(), min(jobs, len(submissions)))) as answers,
+        closing(pool.run(tasks, min(jobs, len(works)))) as answers,
     ):
-        bar = progress.add_task("Grading", total=len(submissions))
+        bar = progress.add_task("Grading", total=len(works))
         for position, answer in answers:
-            if isinstance(answer, GraderFault):
-                answer = as_graded(ungraded(key, str(answer), is_fault=True), "", show_hidden=False)
-            kept += answer is None
-            submission = submissions[position]
-            for person, name in zip(submission.people, names[position], strict=True):
-                if answer:
-                    folder.finish(name, answer.digest, answer.outcome, answer.pages)
-                    rows.append(Row(person, submission, name, answer.outcome))
-                elif done := folder.finished(name):
-                    rows.append(Row(person, submission, name, done[1]))
-                else:
-                    raise UsageError(f"{name} was removed during the run. Run it again.")
+            yield works[position], answer
             progress.advance(bar)
-    return sorted(rows, key=lambda row: (row.label.casefold(), row.feedback)), kept
-
-
-def _feedback_names(submissions: list[Submission]) -> list[list[str]]:
-    """A file name for each person, which is safe and distinct on every system."""
-
-    def plain(person: Person) -> str:
-        return re.sub(r"[^\w@+-]+", "_", person.id)[:50]
-
-    uses = Counter(plain(person).casefold() for each in submissions for person in each.people)
-
-    def name(person: Person, submission: Submission) -> str:
-        if uses[plain(person).casefold()] == 1:
-            return f"{FEEDBACK}/{plain(person)}"
-        return (
-            f"{FEEDBACK}/{plain(person)}.{zlib.crc32(ascii((person, submission.items)).encode()):x}"
-        )
-
-    return [[name(person, each) for person in each.people] for each in submissions]

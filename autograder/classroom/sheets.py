@@ -4,35 +4,47 @@ import csv
 import io
 from collections.abc import Iterable
 
+from autograder.classroom.class_result import ClassResult
+from autograder.classroom.roster import GRADESCOPE
 from autograder.classroom.student_result import Row
-from autograder.common.settings import FILE, Settings
+from autograder.common.settings import FILE
 from autograder.common.text import printable
 
 Cell = str | float | None
 
 
-def grades_csv(rows: list[Row], settings: Settings, with_earlier: bool) -> bytes:
+def grades_csv(run: ClassResult) -> bytes:
+    settings = run.key.settings
     parts = [*settings.functions, *[FILE] * bool(settings.file_points())]
+    with_gradescope = run.roster.layout == GRADESCOPE
     header = ["id", "name", "email", "score", "max_score", *parts]
     header += ["status", "reason", "mistakes", "file_graded", "feedback"]
+    header += [*["gradescope_score"] * with_gradescope, "late", "submitted", "adjustments"]
 
     def cells(row: Row) -> list[Cell]:
-        person, outcome = row.person, row.outcome
+        person, outcome, time = row.person, row.outcome, row.submission.time
         return [
-            *(person.id, person.name, person.email, outcome.score, outcome.max_score),
-            *(None if outcome.score is None else outcome.by_function[part] for part in parts),
-            *(outcome.status, row.reason, " ".join(outcome.mistakes), outcome.file),
-            f"{row.feedback}.html",
-            *[row.submission.earlier_score] * with_earlier,
+            *(person.id, person.name, person.email, outcome.score, run.max_score),
+            *map(outcome.by_function.get, parts),
+            *(outcome.status, row.reason, " ".join(outcome.mistakes), outcome.file, row.page),
+            *[run.on_gradescope(row)] * with_gradescope,
+            *("yes" * row.terms.is_late, time.isoformat(" ", "seconds") if time else None),
+            row.adjustments,
         ]
 
     # Without the byte order mark, Excel garbles accents.
-    return _csv(header + ["gradescope_score"] * with_earlier, map(cells, rows)).encode("utf-8-sig")
+    return _csv(header, map(cells, run.rows)).encode("utf-8-sig")
 
 
-def canvas_csv(rows: list[Row], title: str) -> bytes:
+def canvas_csv(run: ClassResult) -> bytes:
     """It has no Points Possible row, which would change the assignment in Canvas."""
-    known = [row for row in rows if row.submission.is_attributed and row.outcome.score is not None]
+    title = run.column.heading if run.column else run.key.settings.title
+    known = [
+        row
+        for row in run.rows
+        if row.submission.is_attributed and row.outcome.score is not None
+        if not run.gradebook or row.person.gradebook_row in run.gradebook_scores
+    ]
     lines = ([row.person.name, row.person.id, "", row.outcome.score] for row in known)
     return _csv(["Student", "ID", "Section", title], lines).encode()
 

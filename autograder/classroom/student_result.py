@@ -2,78 +2,117 @@
 
 from dataclasses import dataclass
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from autograder.classroom.folder import page_file
 from autograder.classroom.roster import Person, Submission
+from autograder.classroom.terms import Terms
 from autograder.common.settings import FILE
 from autograder.common.text import clip
-from autograder.report.model import Report, total
+from autograder.report.model import Diagnosis, Report, total
+
+GRADED, NOT_GRADED, FAULT = "graded", "not graded", "grader fault"
 
 
-class Unexplained(Struct, frozen=True):
+class Unexplained(Struct):
+    """A function that is wrong in a way that no known mistake covers."""
+
     function: str
     behaviour: str
     check: str
     summary: str
+    diagnosis: Diagnosis | None
+    code: str = ""
+
+
+class Breakdown(Struct):
+    """A function that gave no answer: it was stopped, raised an error or was not found."""
+
+    function: str
+    kind: str
+    cause: str
 
 
 class StudentResult(Struct):
-    score: float | None  # None if the grader was at fault.
-    max_score: float
-    by_function: dict[str, float]
-    problem: str
-    file: str
-    failed: list[str]
-    mistakes: list[str]
-    unexplained: list[Unexplained]
-
-    @property
-    def status(self) -> str:
-        return "grader fault" if self.score is None else "not graded" if self.problem else "graded"
+    status: str
+    score: float | None = None  # None if nothing was handed in, or the grader was at fault.
+    by_function: dict[str, float] = field(default_factory=dict)
+    problem: str = ""
+    file: str = ""
+    adjustments: list[str] = field(default_factory=list)
+    failed: list[str] = field(default_factory=list)
+    mistakes: list[str] = field(default_factory=list)
+    unexplained: list[Unexplained] = field(default_factory=list)
+    breakdowns: list[Breakdown] = field(default_factory=list)
 
 
 @dataclass
 class Row:
     person: Person
     submission: Submission
-    feedback: str  # The path in the output folder, without its suffix.
+    terms: Terms
+    name: str  # Of their files, without the folder or the suffix.
     outcome: StudentResult
 
     @property
-    def label(self) -> str:
-        return self.person.name or self.person.id
+    def page(self) -> str:
+        return page_file(self.name) if has_a_page(self.submission, self.terms) else ""
 
     @property
     def reason(self) -> str:
-        return f"{self.submission.note} {self.outcome.problem}".strip()
+        """Why the instructor should look at this row."""
+        stopped = [each.cause for each in self.outcome.breakdowns if each.kind == "stopped"]
+        reasons = [*self.submission.notes, self.outcome.problem, *dict.fromkeys(stopped)]
+        return " ".join(filter(None, reasons))
 
     @property
-    def change(self) -> float:
-        earlier, now = self.submission.earlier_score, self.outcome.score
-        return 0 if earlier is None or now is None else round(now - earlier, 4)
+    def adjustments(self) -> str:
+        return " ".join([*self.terms.lines, *self.outcome.adjustments])
 
 
-def student_result(report: Report) -> StudentResult:
+def has_a_page(submission: Submission, terms: Terms) -> bool:
+    """Someone who handed in nothing gets one only if there is something to tell them."""
+    return not submission.absence or bool(terms.lines) or terms.score is not None
+
+
+def student_result(report: Report, absence: str, is_overridden: bool) -> StudentResult:
+    adjustments = [f"{each.reason} ({each.points:+g})" for each in report.adjustments]
     failed = [(result, result.failure) for result in report.results if result.failure]
-    faults = [failure.trace for _, failure in failed if failure.kind == "fault"]
-    hinted = {result.function for result, _ in failed if result.hint}
-    unexplained = {
-        result.function: Unexplained(
-            result.function,
-            report.behaviours[result.function],
-            result.number,
-            clip(failure.summary, 200),
+    if absence or report.has_fault:
+        faults = [
+            failure.trace or failure.summary for _, failure in failed if failure.kind == "fault"
+        ]
+        return StudentResult(
+            absence or FAULT,
+            report.score if is_overridden else None,
+            problem="" if absence else report.fault or faults[0],
+            file=report.file,
+            adjustments=adjustments if is_overridden else [],
         )
-        for result, failure in reversed(failed)
-        if failure.kind in ("wrong", "raised") and result.function not in {FILE, *hinted}
-    }
+    hinted = {result.function for result, _ in failed if result.hint}
+    unexplained: dict[str, Unexplained] = {}
+    breakdowns: dict[tuple[str, str], Breakdown] = {}
+    for result, failure in failed if not report.refusal else []:
+        function, summary = result.function, clip(failure.summary, 200)
+        if failure.kind != "wrong" and function != FILE:
+            cause = summary if function in summary else f"{function}: {summary}"
+            breakdowns.setdefault(
+                (function, failure.kind), Breakdown(function, failure.kind, cause)
+            )
+        if failure.kind in ("wrong", "raised") and function not in {FILE, *hinted}:
+            behaviour = report.behaviours.get(function, "")
+            first = Unexplained(function, behaviour, result.number, summary, None)
+            entry = unexplained.setdefault(function, first)
+            entry.diagnosis = entry.diagnosis or result.diagnosis
     return StudentResult(
-        score=None if report.has_fault else report.score,
-        max_score=report.max_score,
+        status=NOT_GRADED if report.refusal else GRADED,
+        score=report.score,
         by_function={name: total(results)[0] for name, results in report.by_function().items()},
-        problem=report.refusal or report.fault or "".join(faults[:1]),
+        problem=report.refusal,
         file=report.file,
+        adjustments=adjustments,
         failed=[result.id for result, _ in failed],
         mistakes=list(dict.fromkeys(result.hint.mistake for result, _ in failed if result.hint)),
         unexplained=list(unexplained.values()),
+        breakdowns=list(breakdowns.values()),
     )

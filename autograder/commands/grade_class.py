@@ -2,6 +2,7 @@
 
 import argparse
 import zipfile
+from datetime import datetime
 from pathlib import Path
 
 import joblib
@@ -9,45 +10,48 @@ import msgspec
 
 from autograder.authoring.assignment import BUNDLED, ENGINE, answer_folders, find_assignment
 from autograder.authoring.key_cache import digest_of, key_for
-from autograder.classroom import sheets
-from autograder.classroom.folder import FEEDBACK, LEDGER, RESULTS, output_folder
+from autograder.classroom import enrolment, summary
+from autograder.classroom.adjustments import ADJUSTMENTS, create_if_absent, read_adjustments
+from autograder.classroom.class_result import ClassResult
+from autograder.classroom.export import Export
+from autograder.classroom.folder import FEEDBACK, RESULTS, output_folder
+from autograder.classroom.gradebook import read_gradebook
 from autograder.classroom.grading_process import Orders
-from autograder.classroom.layouts import read_roster
-from autograder.classroom.overview import overview
+from autograder.classroom.layouts import Clues, read_roster
+from autograder.classroom.outputs import GRADEBOOK, class_files, write_class_files
 from autograder.classroom.pool import Pool
-from autograder.classroom.run import grade_everyone
-from autograder.classroom.student_result import Row
+from autograder.classroom.roster import PLAIN
+from autograder.classroom.run import grade_everyone, plan
+from autograder.classroom.terms import Course
+from autograder.classroom.times import typed_time
 from autograder.common.errors import UsageError
-from autograder.common.settings import Rules
-from autograder.common.text import counted, listing, printable
+from autograder.common.text import listing, printable
 from autograder.common.versions import differing, gradescope_versions, installed_versions
+from autograder.feedback.results import ungraded
 from autograder.grading.key import KEY_FILE, Key, read_key
 from autograder.report.terminal import new_console
-
-GRADES, CANVAS, REPORT = "grades.csv", "canvas.csv", "report.html"
-MAX_PROBLEMS_PRINTED = 20
 
 
 def run(options: argparse.Namespace) -> int:
     out, assignment = options.out, find_assignment(options.assignment)
-    if out.resolve() == options.export.resolve():
-        raise UsageError("Give --out a folder other than the export itself.")
+    _refuse_writing_over_inputs(options)
+    due = _due(options.due)
+    gradebook = read_gradebook(options.gradebook) if options.gradebook else None
     if options.key:
         key, requirements = _deployed(options.key)
     else:
         key, requirements = key_for(assignment), (BUNDLED / "requirements.txt").read_text("utf-8")
-    export, roster = read_roster(options.export, key.settings, out)
-    private = [options.export, *answer_folders(assignment.root), *filter(None, [options.key])]
-    private += [out / name for name in (FEEDBACK, RESULTS, LEDGER, GRADES, CANVAS, REPORT)]
-    conditions = repr((key.fingerprint, digest_of(ENGINE), options.show_hidden))
-    orders = Orders(
-        msgspec.msgpack.encode(key),
-        export.path,
-        export.inside,
-        private,
-        options.show_hidden,
-        conditions,
-    )
+    max_score = ungraded(key, "").max_score
+
+    own_files = list(filter(None, [out, options.gradebook, options.key]))
+    layout = options.layout if options.layout in (None, PLAIN) else options.layout.capitalize()
+    clues = Clues(key.settings.module, layout, gradebook, own_files)
+    export, roster = read_roster(options.export, clues)
+    column = None
+    if gradebook:
+        enrolment.join(roster, gradebook)
+        column = gradebook.column_for([key.settings.title, roster.title], options.column)
+
     layers: list[str] = []
 
     def approve(in_force: list[str]) -> None:
@@ -55,27 +59,61 @@ def run(options: argparse.Namespace) -> int:
         if not options.trust:
             _require_confinement(in_force)
 
-    is_canvas, is_gradescope = roster.layout == "Canvas", roster.layout == "Gradescope"
-    written = [GRADES, *[CANVAS] * is_canvas, REPORT]
+    private = [options.export, *own_files, *answer_folders(assignment.root)]
+    pool = Pool(_orders(key, export, private, options.show_hidden), approve)
     with output_folder(out) as folder:
-        folder.claim(written)
+        create_if_absent(out / ADJUSTMENTS)
+        people = [person for each in roster.submissions for person in each.people]
+        decisions = read_adjustments(out / ADJUSTMENTS, people, max_score)
+        course = Course(roster, key.settings.rules, due, decisions)
+        works = plan(roster.submissions, course)
+        written = class_files(roster, gradebook)
+        files = [*written, *(file for work in works for file in work.files())]
+        folder.claim(files)
+
         jobs = options.jobs or joblib.cpu_count()  # Which heeds a container's share.
-        rows, kept = grade_everyone(key, roster.submissions, Pool(orders, approve), folder, jobs)
+        rows, kept = grade_everyone(key, works, pool, folder, jobs)
+        earlier = folder.earlier_scores()
+        result = ClassResult(key, max_score, roster, course, gradebook, column, rows, earlier)
         facts = [
             f"Read as a {roster.layout} export, and graded with key {key.fingerprint}.",
-            _about_rules(key.settings.rules),
+            summary.about_rules(result),
             _about_versions(requirements),
-            f"Confinement: {listing(layers)}.",
+            f"Confinement: {listing(layers or ['none'])}.",
         ]
-        folder.write(GRADES, sheets.grades_csv(rows, key.settings, is_gradescope))
-        if is_canvas:
-            folder.write(CANVAS, sheets.canvas_csv(rows, key.settings.title))
-        folder.write(REPORT, overview(key, rows, facts, is_gradescope))
-    lines = [*facts, *_about_rows(rows, kept, is_gradescope)]
-    lines.append(f"Wrote {listing([*written, f'{FEEDBACK}/'])} in {out}.")
-    for line in lines:
-        new_console().print(printable(line), soft_wrap=True)
-    return 2 if any(row.outcome.score is None for row in rows) else 0
+        folder.keep_only(files)
+        write_class_files(result, works, facts, folder)
+        folder.finish({row.name: row.outcome.score for row in rows}, [work.key for work in works])
+
+    lines = [*facts, *summary.about_students(result, kept), *summary.warnings(result)]
+    lines.append(f"Wrote {listing([*written, f'{FEEDBACK}/', f'{RESULTS}/'])} in {out}.")
+    new_console().print(printable("\n".join(lines)), soft_wrap=True)
+    return 2 if any(row.outcome.score is None and not row.submission.absence for row in rows) else 0
+
+
+def _refuse_writing_over_inputs(options: argparse.Namespace) -> None:
+    if options.out.resolve() == options.export.resolve():
+        raise UsageError("Give --out a folder other than the export itself.")
+    if options.gradebook and options.gradebook.resolve() == (options.out / GRADEBOOK).resolve():
+        raise UsageError(
+            f"{options.gradebook} is where the filled gradebook goes. Keep the LMS's own download "
+            "under another name, and give that to --gradebook."
+        )
+    if options.column and not options.gradebook:
+        raise UsageError("--column names a column of the file given to --gradebook.")
+
+
+def _due(text: str | None) -> datetime | None:
+    try:
+        return None if text is None else typed_time(text)
+    except ValueError as problem:
+        raise UsageError(f'--due "{text}" {problem}.') from None
+
+
+def _orders(key: Key, export: Export, private: list[Path], show_hidden: bool) -> Orders:
+    conditions = repr((key.fingerprint, digest_of(ENGINE)))
+    encoded = msgspec.msgpack.encode(key)
+    return Orders(encoded, export.path, export.inside, private, show_hidden, conditions)
 
 
 def _deployed(path: Path) -> tuple[Key, str]:
@@ -96,37 +134,9 @@ def _require_confinement(layers: list[str]) -> None:
         )
 
 
-def _about_rules(rules: Rules) -> str:
-    named = {
-        "the early bonus": rules.early_bonus,
-        "the late penalty": rules.late_penalty,
-        "the limit on attempts": rules.max_attempts,
-    }
-    if not (unapplied := [name for name, rule in named.items() if rule]):
-        return "Course rules applied: none, as the assignment sets none."
-    return (
-        f"Course rules applied: none. Not applied: {listing(unapplied)}. An export lacks the due "
-        "dates, extensions and counted attempts, so every score here is from the checks alone."
-    )
-
-
 def _about_versions(requirements: str) -> str:
     ours = installed_versions()
     text = f"Graded with {listing(f'{name} {version}' for name, version in ours.items())}."
     if others := differing(ours, gradescope_versions(requirements)):
         return f"{text} The Gradescope image differs: it has {listing(others)}."
     return f"{text} The Gradescope image has the same."
-
-
-def _about_rows(rows: list[Row], kept: int, with_earlier: bool) -> list[str]:
-    graded = sum(row.outcome.status == "graded" for row in rows)
-    lines = [f"Graded {graded} of {counted(len(rows), 'student')}."]
-    if kept:
-        lines.append(f"Unchanged, so not graded again: {counted(kept, 'submission')}.")
-    if with_earlier:
-        changed = sum(bool(row.change) for row in rows)
-        lines.append(f"{counted(changed, 'score')} would change on Gradescope.")
-    problems = [f"  {row.label}: {row.reason}".replace("\n", " ") for row in rows if row.reason]
-    if problems:
-        lines += [f"Needing a look: {len(problems)}.", *problems[:MAX_PROBLEMS_PRINTED]]
-    return lines

@@ -115,7 +115,7 @@ def count_attempts(
         carried = at(attempt.results, "extra_data")
         listed = set(filter(None, map(_time, listed_at(carried, "excused"))))
         excused |= listed
-        is_fault = at(carried, "grader_fault") in (True, "true")
+        is_fault = at(carried, "grader_fault") in (True, "true")  # Text, in an export's YAML.
         # A grader that failed before it read the metadata leaves a list without even itself.
         if isinstance(at(carried, "excused"), list) and (listed or not is_fault):
             is_on_record = True

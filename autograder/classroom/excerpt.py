@@ -1,0 +1,56 @@
+"""A student's function with what it needs, as the start of a file in mistakes/.
+
+This goes by indentation and names, since only a confined worker parses a student's code.
+"""
+
+import re
+
+from autograder.common.settings import Settings
+from autograder.intake.upload import Upload
+
+MAX_LENGTH = 5000
+_STATEMENT_START = re.compile(r"^(?=[A-Za-z_@])", re.M)
+_DEFINED = re.compile(r"(?:def|class)\s+(\w+)|(\w+)\s*=(?!=)")
+
+
+def excerpt(upload: Upload, main: str, function: str, settings: Settings) -> str:
+    """Empty if the function is not written with `def` or `class` at the top level of a file."""
+    names = settings.names().get(function, [function])
+    for file in sorted(upload.sources, key=lambda file: file != main):
+        statements = _STATEMENT_START.split(upload.sources[file].text)
+        defined = {
+            found[1] or found[2]: position
+            for position, statement in enumerate(statements)
+            if (found := _DEFINED.match(statement))
+        }
+        if name := next((name for name in names if name in defined), None):
+            own = statements[defined[name]]
+            statements[defined[name]] = own.replace(name, function, 1)
+            return _with_its_needs(statements, defined, name, settings)[:MAX_LENGTH]
+    return ""
+
+
+def _with_its_needs(
+    statements: list[str], defined: dict[str, int], name: str, settings: Settings
+) -> str:
+    needed, pending, used = {defined[name]}, [defined[name]], set()
+    while pending:
+        words = set(re.findall(r"\w+", statements[pending.pop()]))
+        used |= words
+        # A mistake replaces one graded function, and takes any other from the reference.
+        fresh = {defined[word] for word in words - set(settings.functions) if word in defined}
+        pending += fresh - needed
+        needed |= fresh
+    imports = [
+        statement.strip()
+        for statement in statements
+        if statement.startswith(("import ", "from "))
+        and (
+            "*" in statement
+            or used.intersection(re.findall(r"\w+", statement)[1:]) - {"import", "as"}
+        )
+    ]
+    if others := sorted(used.intersection(settings.functions) - {name}):
+        imports.append(f"from {settings.module} import {', '.join(others)}")
+    parts = ["\n".join(imports), *(statements[position].rstrip() for position in sorted(needed))]
+    return "\n\n\n".join(filter(None, parts))
