@@ -82,7 +82,9 @@ def test_in_a_class(name, class_results):
 )
 def test_the_attacks_work_where_nothing_confines_them(scenario, folder, port):
     write(folder, scenario.upload(targets(port, folder / "none", *answers_in(ROOT))))
-    assert graded_by(*PORTABLE, "-m", "autograder", "grade", folder).results["score"] == 30
+    assert (
+        graded_by(*PORTABLE, "-m", "autograder", "grade", folder, "--trust").results["score"] == 30
+    )
 
 
 @pytest.mark.slow

@@ -1,9 +1,10 @@
 """`autograder grade`"""
 
 import argparse
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from autograder.authoring.assignment import answer_folders, find_assignment
+from autograder.authoring.assignment import Assignment, answer_folders, find_assignment
 from autograder.common.errors import GraderFault, UsageError
 from autograder.deploy.command_line import outputs_for
 from autograder.deploy.startup import run_grader
@@ -45,4 +46,12 @@ def _grade(options: argparse.Namespace) -> int:
         )
         return session.run(grader, options.watch)
 
-    return run_grader(assignment.settings, get_key, job, private)
+    is_trusted = options.trust or _is_the_assignments_own(options.path, assignment)
+    place = options.path.resolve()
+    neighbours = place if place.is_dir() else place.parent
+    return run_grader(assignment.settings, get_key, job, [*private, neighbours], not is_trusted)
+
+
+def _is_the_assignments_own(path: Path, assignment: Assignment) -> bool:
+    own = (assignment.root / "examples", assignment.solutions, assignment.handouts)
+    return any(path.resolve().is_relative_to(folder.resolve()) for folder in own)

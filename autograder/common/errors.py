@@ -1,4 +1,4 @@
-"""The three ways in which grading cannot go ahead, by whose move it is."""
+"""The ways in which grading cannot go ahead, by whose move it is."""
 
 
 class UsageError(Exception):
@@ -11,3 +11,11 @@ class GraderFault(Exception):
 
 class UploadError(Exception):
     """The upload holds nothing that can be graded. The message is for the student."""
+
+
+class MachineFault(GraderFault):
+    """The computer, and not the student's code, kept a run from finishing. Another may succeed."""
+
+
+class WorkerLost(MachineFault):
+    """Something outside a worker ended or stalled it, so its work is tried again in a new one."""

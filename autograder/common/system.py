@@ -3,22 +3,28 @@
 import faulthandler
 import gc
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 # macOS has fork, but its system libraries do not survive one.
 CAN_FORK = sys.platform == "linux" and hasattr(os, "fork")
-# Elsewhere, a process that is fast asleep may still be listed as running.
-STATUS_IS_RELIABLE = sys.platform == "linux"
+HAS_PROC = sys.platform == "linux"
 # What Python and its libraries may need in order to start at all.
 INHERITED_VARIABLES = ["LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"] + (
     ["PATH", "SYSTEMROOT", "WINDIR"] if sys.platform == "win32" else []
 )
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+# The signals with which people and systems end a process. Confined code cannot send them.
+KILLING_SIGNALS = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")
+SHARED_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock")
 
 _STACK_SIGNAL = getattr(signal, "SIGUSR1", None) if hasattr(faulthandler, "register") else None
 
@@ -31,14 +37,73 @@ def tune_process() -> None:
 
 def report_stack_on_request(descriptor: int) -> None:
     if _STACK_SIGNAL:
-        faulthandler.register(_STACK_SIGNAL, descriptor)
+        faulthandler.register(_STACK_SIGNAL, descriptor, all_threads=False)
 
 
-def request_stack(pid: int) -> bool:
+def request_stack(pid: int) -> None:
     if _STACK_SIGNAL:
         with suppress(OSError):
             os.kill(pid, _STACK_SIGNAL)
-    return bool(_STACK_SIGNAL)
+
+
+def interrupt_main_thread() -> None:
+    """Raise KeyboardInterrupt in this process's main thread, even if it is asleep."""
+    if sys.platform == "win32":
+        signal.raise_signal(signal.SIGINT)
+    else:
+        os.kill(os.getpid(), signal.SIGINT)
+
+
+def crash_named(status: int, report: str) -> str:
+    """The crash that an exit status and faulthandler's report show, if they show one."""
+    if sys.platform == "win32":
+        named = re.findall(r"(?:Windows fatal exception|Fatal Python error): (.{1,60})", report)
+        is_exception = status >= 0xC0000000
+        return str(named[-1]).strip() if named else f"error {status:#x}" * is_exception
+    if status >= 0 or may_have_been_killed(status):
+        return ""
+    return next((each.name for each in signal.Signals if each == -status), f"signal {-status}")
+
+
+def may_have_been_killed(status: int) -> bool:
+    """On Windows, whoever kills a process chooses its status, though never 0 in practice."""
+    if sys.platform == "win32":
+        return status != 0
+    return any(status == -getattr(signal, name) for name in KILLING_SIGNALS)
+
+
+def thread_states(pid: int) -> set[str]:
+    """Linux's letter for each thread: R running or ready to, D in the disk's queue, T stopped..."""
+    states = set()
+    with suppress(OSError):
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            with (
+                suppress(OSError, IndexError),
+                open(f"/proc/{pid}/task/{thread}/stat", "rb") as stat,
+            ):
+                states.add(stat.read().rpartition(b")")[2].split()[0].decode())
+    return states
+
+
+def nameless_bytes(pid: int) -> int:
+    """The size of the files that a process has deleted but keeps open, where Linux tells."""
+    sizes = {}
+    with suppress(OSError):
+        for name in os.listdir(f"/proc/{pid}/fd") if HAS_PROC else ():
+            with suppress(OSError):
+                if not (status := os.stat(f"/proc/{pid}/fd/{name}")).st_nlink:
+                    sizes[status.st_ino] = status.st_size
+    return sum(sizes.values())
+
+
+def left_in_shared_folders(user: int, folders: Iterable[str] = SHARED_FOLDERS) -> Iterator[Path]:
+    """What a user owns directly in the folders that anyone may write to."""
+    for folder in folders:
+        with suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                with suppress(OSError):
+                    if entry.stat(follow_symlinks=False).st_uid == user:
+                        yield Path(entry.path)
 
 
 def end_group(leader: int) -> None:
@@ -50,9 +115,11 @@ def end_group(leader: int) -> None:
 
 def remove(path: Path) -> None:
     """Remove a file or a folder, whatever student code made of it."""
+    with suppress(OSError):
+        path.unlink()
     with suppress(RecursionError):
         shutil.rmtree(path, ignore_errors=True)
-    if os.path.lexists(path) and shutil.which("rm"):  # No folder, too deep, or closed to its owner.
+    if os.path.lexists(path) and shutil.which("rm"):  # Too deep, or closed to its owner.
         if not path.is_symlink() and path.is_dir():
             subprocess.run(["chmod", "-R", "u+rwx", path], stderr=subprocess.DEVNULL, check=False)
         subprocess.run(["rm", "-rf", path], stderr=subprocess.DEVNULL, check=False)

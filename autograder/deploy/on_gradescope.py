@@ -20,7 +20,8 @@ from autograder.sandbox.launch import launching
 if TYPE_CHECKING:
     from autograder.grader import Grader
 
-# Gradescope replaces the result with a zero at its own limit, so grading gets only a share.
+# Gradescope replaces the result with a zero at its own limit. The student's code gets a share of
+# that time, and if the clock nears the limit all the same, the run ends as the grader's fault.
 DEFAULT_TIMEOUT_SECONDS = 600
 GRADING_SHARE = 0.7
 BACKSTOP_SHARE = 0.9
@@ -73,7 +74,7 @@ def self_check(root: Path) -> int:
         print(f"FAILED {check}: {cause}", file=sys.stderr)
     with launching() as launcher:  # So that the image has matplotlib's list of fonts ready.
         launcher.prepare(key.settings)
-        launcher.start(["matplotlib.pyplot"]).end()
+        launcher.start(["matplotlib.pyplot"]).close()
     return 1 if failed else 0
 
 
@@ -85,10 +86,9 @@ def _keep_ahead_of_gradescope(key: Key) -> None:
     given = os.environ.get("TIMEOUT_SECONDS", "")
     timeout = (given.isdecimal() and int(given)) or DEFAULT_TIMEOUT_SECONDS
     limits = key.settings.limits
-    limits.run_seconds = min(limits.run_seconds, GRADING_SHARE * timeout - 3)
-    # Only a check that itself hangs gets this far.
+    limits.run_seconds = min(limits.run_seconds, max(GRADING_SHARE * timeout - 3, 1))
     signal.signal(signal.SIGALRM, signal.default_int_handler)
-    signal.alarm(max(1, int(min(BACKSTOP_SHARE * timeout, limits.run_seconds + 60))))
+    signal.alarm(max(1, int(BACKSTOP_SHARE * timeout)))
 
 
 def _fault(key: Key | None, error: BaseException) -> Report:
@@ -96,7 +96,11 @@ def _fault(key: Key | None, error: BaseException) -> Report:
 
     cause = str(error) if isinstance(error, GraderFault) else f"{type(error).__name__}: {error}"
     if isinstance(error, KeyboardInterrupt):
-        cause = "The grader ran out of time."
+        cause = (
+            "The grader ran out of time, though the submission was within its own limits. The "
+            "container was too slow or too busy: run it again, or give it more CPU or a longer "
+            "timeout in the autograder's settings."
+        )
     return ungraded(key, cause, is_fault=True) if key else Report(title="Autograder", fault=cause)
 
 

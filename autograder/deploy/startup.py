@@ -19,14 +19,17 @@ def run_grader(
     get_key: Callable[[], "Key"],
     job: Callable[["Grader"], T],
     private: Sequence[Path] = (),
+    must_confine: bool = False,
 ) -> T:
     """Run a job that may grade any number of submissions. Student code cannot read `private`.
+
+    With `must_confine`, UsageError is raised where this computer cannot make sure of that.
 
     The workers' libraries take longer to import than all the rest, so that starts first. The
     engine is imported, and the key is fetched, in the meantime.
     """
     with launching() as launcher:
-        launcher.prepare(settings, private)
+        launcher.prepare(settings, private, must_confine)
         from autograder.grader import with_grader
 
         return with_grader(get_key(), launcher, job)

@@ -15,7 +15,7 @@ _MEANINGS = {
     "KeyError": "A key or column was asked for that is not there.",
     "AttributeError": "The object has nothing by that name. Check the spelling and its type.",
     "TypeError": "A value was of the wrong type, or a call had the wrong arguments.",
-    "ValueError": "A value was of the right type but did not fit, often because of its shape.",
+    "ValueError": "A value was of the right type, but not one that this operation can use.",
     "ZeroDivisionError": "Something was divided by zero.",
     "RecursionError": "A function kept calling itself and never stopped.",
     "ModuleNotFoundError": "That module is not installed here, and is not in your upload.",
@@ -24,14 +24,52 @@ _MEANINGS = {
     "EOFError": "Nobody is there to answer input() during grading.",
     "SystemExit": "The code tried to end the whole program.",
 }
+# These come first: the built-in class, a pattern for "Kind: message", and what it means.
+_PARTICULAR_MEANINGS = (
+    (
+        "TypeError",
+        r"object is not callable$",
+        "Something that is no function was called. Look for ( ) where [ ] was meant, or for a "
+        "variable, anywhere in the file, that has a function's name.",
+    ),
+    (
+        "ValueError",
+        r"^NotFittedError",
+        "A model was used before it had learned anything. Call its fit method first.",
+    ),
+    (
+        "ValueError",
+        r"truth value of .* is ambiguous",
+        "A whole array or column was used as one condition. Combine conditions with & and |, or "
+        "use .any() or .all().",
+    ),
+    (
+        "ValueError",
+        r"values to unpack",
+        "The number of names on the left of an = or a for differs from the number of values.",
+    ),
+    (
+        "ValueError",
+        r"shape|dimension|broadcast|\dD array|\d+ features|inconsistent numbers of samples",
+        "Two arrays' shapes do not fit together, or one is not the shape that is needed.",
+    ),
+    (
+        "RuntimeError",
+        r"breakpoint\(\)",
+        "Nobody is there to use the debugger during grading. Remove the call to breakpoint().",
+    ),
+    (
+        "PermissionError",
+        r"multiprocessing",
+        "multiprocessing cannot start a process during grading. Use a Pool, a thread or a loop.",
+    ),
+)
 
 
 def meaning_of(error: Error) -> str:
-    if error.builtin == "TypeError" and error.message.endswith("object is not callable"):
-        return (
-            "Something that is no function was called. Look for ( ) where [ ] was meant, or for a "
-            "variable, anywhere in the file, that has a function's name."
-        )
+    for builtin, pattern, meaning in _PARTICULAR_MEANINGS:
+        if error.builtin == builtin and re.search(pattern, f"{error.kind}: {error.message}"):
+            return meaning
     return _MEANINGS.get(error.builtin, "")
 
 

@@ -1,18 +1,19 @@
 """One function's checks under one reading of its handout."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Protocol
 
-from autograder.common.errors import GraderFault
+from autograder.common.errors import GraderFault, MachineFault
 from autograder.grading.calls import CONTEXT, CallContext
 from autograder.grading.case import CaseResult, run_case
-from autograder.grading.key import Check, Symptom, Trace
+from autograder.grading.key import Case, Check, Symptom, Trace
 from autograder.grading.suite import Suite
 from autograder.grading.symptoms import symptom_of
 from autograder.report.model import Failure
-from autograder.sandbox.connection import Stopped
+from autograder.sandbox.connection import Stopped, retrying
 
 
 class Explainer(Protocol):
@@ -76,9 +77,10 @@ class ReadingResult:
 
     def complete(self, is_worthwhile: Callable[[], bool] = lambda: True) -> None:
         """Try the cases after each first failure as well. No score changes."""
-        for run in self.runs:
-            if not run.is_complete and is_worthwhile():
-                self._advance(run, lambda run: run.is_complete)
+        with suppress(MachineFault):  # Which here costs only a hint.
+            for run in self.runs:
+                if not run.is_complete and is_worthwhile():
+                    self._advance(run, lambda run: run.is_complete)
 
     def _runs(self, with_secrets: bool) -> list[CheckResult]:
         return [run for run in self.runs if with_secrets or not run.check.is_secret]
@@ -90,7 +92,7 @@ class ReadingResult:
         token = CONTEXT.set(self.context)
         try:
             self.suite.run(run.check.id, partial(self._try_cases, run, is_done))
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, MachineFault):
             raise
         except BaseException as error:  # From a fixture.
             run.score, run.failure = 0, self.explainer.fault(self.suite.fault(run.check.id, error))
@@ -107,9 +109,9 @@ class ReadingResult:
                     run.score, run.failure = 0, self.explainer.out_of_time(check.function)
                 return
             case = check.cases[len(run.symptoms)]
-            tried = run_case(self.context, check, case, test)
+            tried = self._try_case(check, case, test)
             if isinstance(tried.error, Stopped) and tried.error.may_be_anothers_doing:
-                tried = run_case(self.context, check, case, test)  # In a worker of its own.
+                tried = self._try_case(check, case, test)  # In a worker of its own.
             symptom = symptom_of(tried, check.weight)
             if symptom.kind != "passed" and (not run.failure or tried.score < run.score):
                 run.score = tried.score
@@ -124,3 +126,16 @@ class ReadingResult:
             tried.error = None  # Its traceback would keep a large result alive.
             if symptom.kind == "stopped" and run.score == 0:
                 return
+
+    def _try_case(self, check: Check, case: Case, test: Callable[..., object]) -> CaseResult:
+        """If the worker is lost, the whole case starts again, and its time is given back."""
+        budget, spent = self.context.budget, self.context.budget.spent
+
+        def attempt() -> CaseResult:
+            budget.spent = spent
+            tried = run_case(self.context, check, case, test)
+            if isinstance(tried.error, MachineFault):
+                raise tried.error
+            return tried
+
+        return retrying(attempt)

@@ -1,6 +1,5 @@
 """Scoring one program: each function under each reading, within its share of the time."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -13,10 +12,9 @@ from autograder.grading.suite import Suite
 from autograder.sandbox.program import Program
 from autograder.sandbox.watchdog import Budget
 
-# Shares of a run's wall-clock time: the most that loading may take, and the least that the
-# functions get between them, whatever the ones before them do.
-LOADING_SHARE = 0.4
+# The share of a run's time that is kept for the functions, whatever the ones before them do.
 FUNCTIONS_SHARE = 0.55
+LOADING_SHARE = 0.4  # TEMPORARY
 # What a function gets to prove itself right in a worker that a wrong one has used.
 TRYOUT_SECONDS = 0.5
 
@@ -30,24 +28,27 @@ class Scorer:
     explainer: Explainer
 
     def each_function(
-        self, started: float, any_reading: bool, only: str = ""
+        self, started: float = 0, any_reading: bool = False, only: str = ""
     ) -> Iterator[tuple[str, list[ReadingResult]]]:
         """Each function, with its result under each reading that was tried."""
         program, settings = self.program, self.key.settings
         functions = [only] if only else list(settings.functions)
-        run_seconds = settings.limits.run_seconds
-        reserve = FUNCTIONS_SHARE * run_seconds / len(functions)
+        reserve = FUNCTIONS_SHARE * program.run_budget.seconds / len(functions)
         suspect = 0  # The worker that a wrong function last ran in.
         for position, function in enumerate(functions, 1):
-            deadline = started + run_seconds - reserve * (len(functions) - position)
-            run = partial(self._readings, function, deadline, any_reading)
+            left = program.run_budget.left() - reserve * (len(functions) - position)
+            # Time that an earlier function overspent is not taken from this one's reserve.
+            share = Budget(max(left, reserve))
+            run = partial(self._readings, function, share, any_reading)
             # A wrong function may have broken a library for the next one. A new worker is slow
             # to start, so the next one gets a brief try in the old worker first.
-            readings = run(TRYOUT_SECONDS) if suspect == program.workers_started else []
+            is_suspect = suspect == program.workers_started
+            readings = run(TRYOUT_SECONDS, is_tryout=True) if is_suspect else []
             if readings and not readings[-1].is_perfect:
                 readings.clear()
                 program.close()
             readings = readings or run(settings.limits.function_seconds)
+            program.run_budget.charge(share.spent)
             yield function, readings
             if not readings[-1].is_perfect:
                 suspect = program.workers_started if program.is_running else 0
@@ -62,16 +63,20 @@ class Scorer:
         return result
 
     def _readings(
-        self, function: str, deadline: float, any_reading: bool, seconds: float
+        self,
+        function: str,
+        share: Budget,
+        any_reading: bool,
+        seconds: float,
+        is_tryout: bool = False,
     ) -> list[ReadingResult]:
         declared = self.key.settings.functions[function]
         readings = list(declared.readings) if any_reading else []
         readings = readings or declared.accepted_readings()
         results = []
         for tried, reading in enumerate(readings):
-            now = time.monotonic()
-            share = (deadline - now) / (len(readings) - tried)
-            results.append(self.under_reading(function, reading, Budget(seconds, now + share)))
-            if results[-1].is_perfect:
+            part = Budget(share.left() / (len(readings) - tried), share)
+            results.append(self.under_reading(function, reading, Budget(seconds, part)))
+            if results[-1].is_perfect or (is_tryout and not self.program.is_running):
                 break
         return results

@@ -1,119 +1,211 @@
-"""The grader's end of one worker. Whatever the worker sends or fails to send, this returns."""
+"""The grader's end of one worker. Whatever the worker sends or fails to send, this returns.
+
+A worker that passes a limit or ends itself raises Stopped, which is the student's loss. One that
+something else ends raises WorkerLost, which is not.
+"""
 
 import re
-import signal
+import select
+import shutil
 import time
 from collections.abc import Callable
-from typing import NoReturn
+from contextlib import suppress
+from typing import NoReturn, TypeVar
 
 import msgspec
+import psutil
 
 from autograder.common import system
-from autograder.common.errors import GraderFault
-from autograder.sandbox.launch import START_SECONDS, Process
+from autograder.common.errors import MachineFault, WorkerLost
+from autograder.sandbox.launch import Process
 from autograder.sandbox.watchdog import Budget, Reason, Watchdog
 from autograder.worker import protocol
-from autograder.worker.messages import MAX_REPLY_BYTES, Message, Place, Ready
+from autograder.worker.messages import MAX_REPLY_BYTES, Message, Place
 from autograder.worker.protocol import Reply
 
+T = TypeVar("T")
+
+MAX_TRIES = 3
+REACTION_SECONDS = 0.5  # How long a worker gets to report its stack, or to heed an interruption.
+
 _REPLIES: msgspec.msgpack.Decoder[Reply] = msgspec.msgpack.Decoder(Reply)
-# Only a returned value is ever long, and it is opaque bytes that cost no more to decode.
+# Only an answer is ever longer, and its long part is opaque bytes that cost no more to decode.
 _MAX_STRUCTURED_BYTES = 2**20
-_RETURNED = msgspec.msgpack.encode(protocol.Returned(0, "", b"", []))[:10]
+_KILLED = (
+    "Something outside the grader kept ending the process that ran the submission. "
+    "The computer may be short of memory."
+)
+_MAX_REPORT_BYTES = 2**16
 
 
 class Stopped(Exception):
-    """The worker is gone: it died, or it was ended for passing a limit."""
+    """The student's code ended its worker, or was stopped for passing a limit."""
 
     def __init__(self, reason: Reason, stack: list[Place], detail: str = "") -> None:
         self.reason, self.stack, self.detail = reason, stack, detail
         self.may_be_anothers_doing = False  # An earlier function used the same worker.
 
 
+def retrying(attempt: Callable[[], T]) -> T:
+    """Do something that starts its own worker, and do it again if that worker is lost."""
+    for _ in range(MAX_TRIES - 1):
+        with suppress(WorkerLost):
+            return attempt()
+    return attempt()
+
+
 class Connection:
-    def __init__(self, process: Process, memory_mb: int) -> None:
-        self.process = process
+    def __init__(
+        self, process: Process, memory_mb: int, is_excused: Callable[[], bool] = lambda: True
+    ) -> None:
+        """Without seccomp, code can kill its worker just as an outsider would. `is_excused` is
+        then asked whether to blame an outsider."""
+        self.process, self._is_excused = process, is_excused
         self.is_open = True
+        self._reported = 0  # How much of the worker's file of stacks has been read.
+        self._max_reply_bytes = MAX_REPLY_BYTES
+        ready = process.await_ready()
         try:
-            process.channel.settimeout(START_SECONDS)
-            with process.channel.makefile("rb") as reader:
-                message = reader.read(int.from_bytes(reader.read(4), "big"))
-            ready = msgspec.msgpack.decode(message, type=Ready)
-            if ready.fault:
-                raise OSError(ready.fault)
-        except (OSError, msgspec.DecodeError) as error:
-            cause = self._crash_report()[-500:].strip() or error
+            self.watchdog = Watchdog(ready.pid, process.scratch, memory_mb, ready.layers)
+        except psutil.Error as error:
             self.close()
-            raise GraderFault(f"No worker can be started. {cause}") from error
+            raise WorkerLost(_KILLED) from error
         self.layers = ready.layers
-        self.watchdog = Watchdog(ready.pid, process.scratch, memory_mb, ready.layers)
+        process.channel.setblocking(False)
 
-    def send(self, request: Message, *budgets: Budget) -> None:
-        self._transfer(self.process.channel.send, protocol.framed(request), budgets)
+    def send(self, request: Message, budget: Budget) -> int:
+        """Returns the request's size."""
+        self._max_reply_bytes = getattr(request, "max_reply_bytes", MAX_REPLY_BYTES)
+        frame = protocol.framed(request)
+        self.watchdog.note_request(len(frame))
+        self._transfer(frame, budget, is_sending=True)
+        return len(frame)
 
-    def receive(self, *budgets: Budget) -> Reply:
+    def replies_within(self, budget: Budget) -> bool:
+        """Wait for the start of a reply. If the budget runs out first, the worker goes on."""
+        return self._wait(budget, is_sending=False)
+
+    def receive(self, budget: Budget) -> Reply:
         header = bytearray(4)
-        self._transfer(self.process.channel.recv_into, header, budgets)
+        self._transfer(header, budget)
         size = int.from_bytes(header, "big")
-        if size > MAX_REPLY_BYTES:
+        if size > self._max_reply_bytes:
             self.stop("garbled")
         body = bytearray(size)
-        self._transfer(self.process.channel.recv_into, body, budgets)
-        if size > _MAX_STRUCTURED_BYTES and not body.startswith(_RETURNED):
+        self._transfer(body, budget)
+        if size > _MAX_STRUCTURED_BYTES and not body.startswith(protocol.LONG_REPLIES):
             self.stop("garbled")
         try:
-            return _REPLIES.decode(body)
+            reply = _REPLIES.decode(body)
         except (msgspec.DecodeError, ValueError, RecursionError):
             self.stop("garbled")
+        error = getattr(reply, "error", None)
+        if error and error.exhausts:
+            self.stop(error.exhausts, list(error.frames))
+        return reply
 
-    def stop(self, reason: Reason) -> NoReturn:
-        if reason in ("time", "threads", "disk") and system.request_stack(
-            self.watchdog.process.pid
-        ):
-            patience = time.monotonic() + 0.5
-            while "Current thread" not in self._crash_report() and time.monotonic() < patience:
-                time.sleep(0.01)
-            time.sleep(0.01)  # For the rest of the report.
-        current = self._crash_report().rpartition("Current thread")[2]
-        stack = [
-            Place(file.encode().decode("unicode_escape", "replace"), int(line))
-            for file, line in re.findall(r'File "(.{1,500})", line (\d{1,9})', current)
-        ]
-        status = self.close()
-        if reason == "exit" and -status in list(signal.Signals) and status != -9:
-            raise Stopped("crash", stack[::-1], signal.Signals(-status).name)
-        raise Stopped(reason, stack[::-1])
+    def stack(self) -> list[Place]:
+        """Where the worker is now, outermost call first. Empty if it does not say."""
+        self._report()
+        self.process.request_stack()
+        report, patience = "", time.monotonic() + REACTION_SECONDS
+        # A stack ends with the worker's first file, or with dots if it is too deep to show.
+        while not re.search(r"boot\.py|\n  \.\.\.", report) and time.monotonic() < patience:
+            time.sleep(0.001)
+            report += self._report()
+        return _stack_in(report)
+
+    def interrupt(self) -> bool:
+        """End the running call, where that is far cheaper than a new worker. Tells if it did."""
+        if not self.process.interrupt:
+            return False
+        self.process.interrupt()
+        if not self._is_ready(False, REACTION_SECONDS):
+            return False
+        reply = self.receive(Budget(REACTION_SECONDS))
+        return isinstance(reply, protocol.Raised) and reply.error.kind == "KeyboardInterrupt"
+
+    def stop(self, reason: Reason, stack: list[Place] | None = None) -> NoReturn:
+        if stack is None:
+            stack = self.stack() if reason in ("time", "threads", "disk") else []
+        self.close()
+        if reason == "disk":  # Measured now that the worker's own files are gone.
+            self.require_room(self.watchdog.max_disk + self.watchdog.given_bytes)
+        raise Stopped(reason, stack)
+
+    def require_room(self, size: int) -> None:
+        folder = self.process.scratch.parent
+        if shutil.disk_usage(folder).free < size:
+            raise MachineFault(f"The temporary folder {folder.parent} is full, or nearly so.")
 
     def close(self) -> int:
+        """Returns the worker's exit status."""
         if not self.is_open:
             return 0
         self.is_open = False
-        with self.process.channel, self.process.crashes:
-            return self.process.end()
+        return self.process.close()
 
-    def _crash_report(self) -> str:
-        self.process.crashes.seek(0)
-        report = self.process.crashes.read(2**16)
-        self.process.crashes.seek(0, 2)  # The worker shares this position.
-        return report.decode("ascii", "ignore")
+    def _died(self) -> NoReturn:
+        report = self._report()
+        status = self.close()
+        if crash := system.crash_named(status, report):
+            raise Stopped("crash", _stack_in(report), crash)
+        if system.may_have_been_killed(status) and ("seccomp" in self.layers or self._is_excused()):
+            raise WorkerLost(_KILLED)
+        raise Stopped("exit", [])
 
-    def _transfer(
-        self, move: Callable[[memoryview], int], data: bytearray, budgets: tuple[Budget, ...]
-    ) -> None:
-        remaining, is_silent = memoryview(data), False
+    def _report(self) -> str:
+        """What has been added to the worker's file of stacks and crashes since the last look."""
+        with suppress(OSError), self.process.crashes.open("rb") as file:
+            file.seek(self._reported)
+            added = file.read(_MAX_REPORT_BYTES)
+            self._reported += len(added)
+            return added.decode("ascii", "ignore")
+        return ""
+
+    def _transfer(self, data: bytearray, budget: Budget, is_sending: bool = False) -> None:
+        move = self.process.channel.send if is_sending else self.process.channel.recv_into
+        remaining = memoryview(data)
         while remaining:
-            if (wait := self.watchdog.until_next_poll()) <= 0:
-                if reason := self.watchdog.poll(budgets, is_silent):
-                    self.stop(reason)
-                wait = self.watchdog.until_next_poll()
-            self.process.channel.settimeout(max(wait, 0.001))
+            if not self._wait(budget, is_sending):
+                self.stop("time")
             try:
                 moved = move(remaining)
-            except TimeoutError:
-                is_silent = True
+            except BlockingIOError:
                 continue
             except OSError:
                 moved = 0
             if not moved:
-                self.stop("exit")
-            remaining, is_silent = remaining[moved:], False
+                self._died()
+            remaining = remaining[moved:]
+
+    def _wait(self, budget: Budget, is_sending: bool) -> bool:
+        """Watch the worker until the channel is ready (True) or the budget is spent (False)."""
+        while True:
+            if (wait := self.watchdog.until_next_poll(budget)) > 0:
+                if self._is_ready(is_sending, wait):
+                    return True
+                continue
+            try:
+                reason = self.watchdog.poll(budget, lambda: not self._is_ready(is_sending, 0))
+            except WorkerLost:
+                self.close()
+                raise
+            if reason:
+                self.stop(reason)
+            if budget.is_spent():
+                return False
+
+    def _is_ready(self, is_sending: bool, seconds: float) -> bool:
+        channel = [self.process.channel]
+        readers, writers = ([], channel) if is_sending else (channel, [])
+        return any(select.select(readers, writers, [], seconds))
+
+
+def _stack_in(report: str) -> list[Place]:
+    """The last stack that faulthandler wrote for a running thread, outermost call first."""
+    current = re.split(r"Current thread|Stack \(", report)[-1].partition("\n\n")[0]
+    return [
+        Place(file.encode().decode("unicode_escape", "replace"), int(line))
+        for file, line in reversed(re.findall(r'File "(.{1,500})", line (\d{1,9})', current))
+    ]

@@ -1,40 +1,56 @@
-"""One submission, kept callable through however many workers it wears out."""
+"""One submission, kept callable through however many workers it takes."""
+
+import time
+from collections import defaultdict
 
 from autograder.common.settings import Settings
 from autograder.intake.upload import Upload
-from autograder.sandbox.connection import Connection, Stopped
+from autograder.sandbox.connection import Connection, Stopped, retrying
+from autograder.sandbox.hangs import Hangs
 from autograder.sandbox.launch import Launcher
 from autograder.sandbox.loading import Loading
 from autograder.sandbox.watchdog import Budget
 from autograder.worker import protocol
 from autograder.worker.protocol import Answer
 
-# Slow to import and often unused, so they are preloaded only for a submission that wants them.
-_ON_DEMAND = {"pandas": "pandas", "matplotlib": "matplotlib.pyplot"}
+LOADING_SHARE = 0.4  # The most of a run's time that loading the file may take.
+SPARE_DISK_BYTES = 2**20  # With less room than this beside its files, no submission is started.
 
 
 class Program:
     def __init__(self, launcher: Launcher, upload: Upload, settings: Settings) -> None:
         self.launcher, self.upload, self.settings = launcher, upload, settings
+        self.run_budget = Budget(settings.limits.run_seconds)
         self._loading = Loading(upload, settings, self._running_worker)
         self.stumbles = self._loading.stumbles
         self.layers: list[str] = []
         self.workers_started = 0
+        self._preloads = [*settings.preload, *getattr(upload, "preloads", list)()]  # TEMPORARY
+        self._files = upload.data | upload.provided
+        self._file_bytes = sum(map(len, self._files.values()))
         self._worker: Connection | None = None
+        self._unloadable: Stopped | None = None
+        self._serial = 0
+        self._hangs: defaultdict[str, Hangs] = defaultdict(lambda: Hangs(upload.sources))
+        self._last_killed = -1  # The number of the last worker that may have been killed.
+        self._ends_its_worker: set[str] = set()
+        # About the running worker:
         self._served: set[str] = set()
         self._has_seen_secrets = False
-        self._serial = 0
-        self._unloadable: Stopped | None = None
+        # About the running case:
+        self._function = ""
+        self._requests = self._bytes_sent = 0
 
     @property
     def is_running(self) -> bool:
         return bool(self._worker and self._worker.is_open)
 
-    def open(self, deadline: float) -> None:
+    def open(self, deadline: float = 0) -> None:
         """Choose the file to grade and run its top level."""
-        self.outline = self._loading.survey(deadline)
+        allowance = Budget(LOADING_SHARE * self.run_budget.seconds, self.run_budget)
+        self.outline = retrying(lambda: self._loading.survey(allowance))
         try:
-            self._loading.load(deadline)
+            retrying(lambda: self._loading.load(allowance))
         except Stopped as stopped:
             self._unloadable = stopped
 
@@ -44,26 +60,32 @@ class Program:
             raise self._unloadable
         if self._must_replace_worker(function, is_secret):
             self.close()
+        self._function, self._requests, self._bytes_sent = function, 0, 0
         if not self.is_running:
-            self._loading.load(budget.deadline)
+            self._reload(budget)
         self._served.add(function)
         self._has_seen_secrets = is_secret
 
     def ask(self, request: protocol.Question, budget: Budget) -> Answer:
-        """Raises Stopped if the request ends the worker. The next case then gets a new one."""
+        """Raises Stopped or WorkerLost if no answer comes, and the case cannot go on after that."""
         assert self._worker
         self._serial = request.serial = self._serial + 1
+        self._requests += 1
+        hangs, began = self._hangs[self._function], time.monotonic()
+        call = Budget(self.settings.limits.call_seconds, budget)
         try:
-            return self._exchange(self._worker, request, budget)
+            answer = self._exchange(self._worker, request, hangs, call)
         except Stopped as stopped:
             stopped.may_be_anothers_doing = stopped.reason != "time" and len(self._served) > 1
+            hangs.note_stopped(stopped, call)
             raise
+        hangs.note_finished(time.monotonic() - began)
+        return answer
 
     def close(self) -> None:
         """End the worker, and with it whatever the code has done so far."""
-        worker, self._worker = self._worker, None
-        if worker:
-            worker.close()
+        if self._worker:
+            self._worker.close()
 
     def _must_replace_worker(self, function: str, is_secret: bool) -> bool:
         if self._has_seen_secrets and not is_secret:  # Or it could print them.
@@ -72,25 +94,55 @@ class Program:
         worker = self._worker
         return bool(is_next_function and worker and worker.watchdog.left_something_running())
 
-    def _exchange(self, worker: Connection, request: protocol.Question, budget: Budget) -> Answer:
-        budgets = budget, Budget(self.settings.limits.call_seconds, budget.deadline)
-        worker.send(request, *budgets)
-        reply = worker.receive(*budgets)
+    def _reload(self, budget: Budget) -> None:
+        """Loading counts towards the run's time, but not towards a function's own limit.
+
+        It is charged afterwards, so that a function that is short of time cannot cut it off and
+        leave the file half loaded for the next one.
+        """
+        allowance = Budget(LOADING_SHARE * self.run_budget.seconds)
+        try:
+            self._loading.load(allowance)
+        finally:
+            if budget.within:
+                budget.within.charge(allowance.spent)
+
+    def _exchange(
+        self, worker: Connection, request: protocol.Question, hangs: Hangs, call: Budget
+    ) -> Answer:
+        if not worker.is_open:  # A check caught the error that ended it, and went on.
+            raise Stopped("exit", [])
+        watchdog = worker.watchdog
+        self._bytes_sent += worker.send(request, call)  # Any of it may be a data file.
+        watchdog.given_bytes = max(watchdog.given_bytes, self._file_bytes + self._bytes_sent)
+        if stopped := hangs.wait(worker, call):
+            # A later request may be inside an earlier call, which an interruption would not end.
+            if stopped.reason == "time" and self._requests == 1 and worker.interrupt():
+                raise stopped
+            worker.stop(stopped.reason, stopped.stack)
+        reply = worker.receive(call)
         if not isinstance(reply, Answer) or reply.serial != request.serial:
             worker.stop("garbled")
-        if isinstance(reply, protocol.Raised) and (reason := reply.error.exhausts):
-            self.close()
-            raise Stopped(reason, list(reply.error.frames))
         return reply
 
     def _running_worker(self) -> Connection:
         return self._worker if self._worker and self._worker.is_open else self._start()
 
     def _start(self) -> Connection:
-        imported = set().union(*(file.imported_names() for file in self.upload.sources.values()))
-        process = self.launcher.start([_ON_DEMAND[name] for name in imported & _ON_DEMAND.keys()])
-        self._worker = Connection(process, self.settings.limits.memory_mb)
-        self.layers = self._worker.layers
+        process = self.launcher.start(self._preloads)
+        worker = Connection(process, self.settings.limits.memory_mb, self._is_death_excused)
+        self._worker, self.layers = worker, worker.layers
         self.workers_started += 1
         self._served.clear()
-        return self._worker
+        self.launcher.approve(worker.layers)
+        worker.require_room(self._file_bytes + SPARE_DISK_BYTES)
+        worker.watchdog.given_bytes = self._file_bytes
+        worker.watchdog.given_entries = sum(name.count("/") + 1 for name in self._files)
+        return worker
+
+    def _is_death_excused(self) -> bool:
+        """Where a death's cause cannot be seen, two in a row show that the code itself is it."""
+        if self._last_killed == self.workers_started - 1:
+            self._ends_its_worker.add(self._function)
+        self._last_killed = self.workers_started
+        return self._function not in self._ends_its_worker

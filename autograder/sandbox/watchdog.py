@@ -1,64 +1,106 @@
-"""Measuring a worker from outside, where student code cannot interfere."""
+"""Measuring a worker from outside, where student code cannot interfere.
+
+Only the student's own time is charged: what their code spends computing, or asleep by its own
+choice. Waiting for a busy processor or a slow disk is free, and so is a suspended run.
+"""
 
 import os
+import random
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 import psutil
 
 from autograder.common import system
+from autograder.common.errors import WorkerLost
+from autograder.worker.plan import disk_bytes
 
 POLL_SECONDS = 0.05
 MAX_THREADS = 64
 MAX_PROCESSES = 16
-MAX_DISK_BYTES = 128 * 2**20
 MAX_DISK_ENTRIES = 2_000
+# Unpacking what the grader sends is free, for as long as it would take at this slow rate.
+UNPACKED_BYTES_PER_SECOND = 20 * 2**20
+# A worker that gets less than this share of a processor is stalled...
+LEAST_PROCESSOR_SHARE = 0.05
+# ...and after this long it is replaced.
+STALLED_SECONDS = 30
+# Where the system does not tell whether a process is asleep, a stall this long is taken for sleep.
+SEEMS_ASLEEP_SECONDS = 0.5
 
 Reason = Literal["time", "memory", "threads", "disk", "crash", "exit", "garbled"]
 
+_RANDOM = random.Random()  # A check may rely on the state of the shared one.
 
-@dataclass
+
 class Budget:
-    """Time spent computing or asleep counts. Time spent waiting for a busy processor does not."""
+    """An amount of the student's own time. What it is charged, the one that it is within is too."""
 
-    seconds: float
-    deadline: float  # On the monotonic clock: the backstop.
-    spent: float = 0
+    def __init__(self, seconds: float, within: "Budget | float | None" = None) -> None:
+        self.seconds, self.spent = seconds, 0.0
+        self.within = within if isinstance(within, Budget) else None
+        self._began = time.monotonic()
+
+    def __lt__(self, now: float) -> bool:  # TEMPORARY
+        return self.is_spent()
+
+    def left(self) -> float:
+        left = self.seconds - self.spent
+        return min(left, self.within.left()) if self.within else left
 
     def is_spent(self) -> bool:
-        return self.spent >= self.seconds or time.monotonic() >= self.deadline
+        return self.left() <= 0
+
+    def charge(self, seconds: float) -> None:
+        # A measurement covers the time since the last one, which may be before this budget began.
+        self.spent = min(self.spent + seconds, time.monotonic() - self._began)
+        if self.within:
+            self.within.charge(seconds)
 
 
 class Watchdog:
     def __init__(self, pid: int, scratch: Path, memory_mb: int, layers: list[str]) -> None:
         self.process = psutil.Process(pid)
         self.scratch = scratch
-        self.may_have_children = "seccomp" not in layers
-        # Without Landlock an unprivileged user can write to /tmp too, so count all writes.
-        self.writes_elsewhere = "user" in layers and "landlock" not in layers
+        self.has_seccomp = "seccomp" in layers
+        # With neither of these layers, the worker's user can write to /tmp and its like as well.
+        self.writes_elsewhere = "user" in layers and {"landlock", "mounts"}.isdisjoint(layers)
+        self.max_disk = disk_bytes(memory_mb)
+        self.given_bytes = self.given_entries = 0  # Room for the files that the grader sends.
         with self.process.oneshot():
             self.threads = self.process.num_threads()
             self.max_memory = self.process.memory_info().rss + (memory_mb + 100) * 2**20
-            self.cpu = sum(self.process.cpu_times()[:2])
-        self.polled = time.monotonic()
+            self._cpu = sum(self.process.cpu_times()[:2])
+        self._free_seconds = self._stalled = 0.0
+        self._writes = 0
+        self._polled = time.monotonic()
+        self._interval = POLL_SECONDS
 
-    def until_next_poll(self) -> float:
-        return self.polled + POLL_SECONDS - time.monotonic()
+    def note_request(self, size: int) -> None:
+        self._free_seconds = size / UNPACKED_BYTES_PER_SECOND
 
-    def poll(self, budgets: tuple[Budget, ...], is_silent: bool) -> Reason | None:
-        """Charge the time since the last poll, and name the limit that is passed, if any."""
+    def until_next_poll(self, budget: Budget) -> float:
+        interval = min(self._interval, max(budget.left(), POLL_SECONDS / 5))
+        return self._polled + interval - time.monotonic()
+
+    def poll(self, budget: Budget, is_awaited: Callable[[], bool]) -> Reason | None:
+        """Charge the time since the last poll, and name any other limit that is passed.
+
+        `is_awaited` tells whether the grader is waiting for the worker, and not the reverse.
+        """
         now = time.monotonic()
-        elapsed, self.polled = min(now - self.polled, 4 * POLL_SECONDS), now
+        # A longer gap means that the grader itself was busy or suspended.
+        elapsed, self._polled = min(now - self._polled, 2 * POLL_SECONDS), now
+        # Irregular, so that code cannot arrange to be awake at each poll.
+        self._interval = POLL_SECONDS * _RANDOM.uniform(0.5, 1.5)
         with suppress(psutil.Error), self.process.oneshot():
-            cpu = sum(self.process.cpu_times()[:2])
-            used, self.cpu = cpu - self.cpu, cpu
-            if is_silent and not used and self._is_asleep():
-                used = elapsed
-            for budget in budgets:
-                budget.spent += used
+            used = self._own_time(elapsed, is_awaited)
+            free = min(used, self._free_seconds)
+            self._free_seconds -= free
+            budget.charge(used - free)
             children = self._children()
             if self.process.num_threads() > MAX_THREADS or len(children) > MAX_PROCESSES:
                 return "threads"
@@ -66,7 +108,9 @@ class Watchdog:
                 return "memory"
             if self._fills_disk():
                 return "disk"
-        return "time" if any(budget.is_spent() for budget in budgets) else None
+        if self._stalled > STALLED_SECONDS:
+            raise WorkerLost("The computer gave the submission almost no time to run.")
+        return None
 
     def left_something_running(self) -> bool:
         try:
@@ -74,27 +118,57 @@ class Watchdog:
         except psutil.Error:
             return True
 
-    def _children(self) -> list[psutil.Process]:
-        return self.process.children(recursive=True) if self.may_have_children else []
+    def _own_time(self, elapsed: float, is_awaited: Callable[[], bool]) -> float:
+        cpu = sum(self.process.cpu_times()[:2])
+        computed, self._cpu = cpu - self._cpu, cpu
+        is_asleep = self._is_asleep()
+        # Asked second, since a worker that has just replied is asleep too.
+        if not is_awaited():
+            self._stalled = 0
+            return computed
+        self._stalled = max(0, self._stalled + elapsed - computed / LEAST_PROCESSOR_SHARE)
+        if not is_asleep:
+            return computed
+        self._stalled = min(self._stalled, SEEMS_ASLEEP_SECONDS)
+        return max(computed, elapsed)
 
     def _is_asleep(self) -> bool:
-        waiting_for_machine = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
-        return not system.STATUS_IS_RELIABLE or self.process.status() not in waiting_for_machine
+        if not system.HAS_PROC:
+            return self._stalled >= SEEMS_ASLEEP_SECONDS
+        states = system.thread_states(self.process.pid)
+        if "R" in states:
+            return False
+        if "D" in states:  # Waiting for the disk, which is the code's choice if it keeps writing.
+            before, self._writes = self._writes, self._write_count()
+            return self._writes > before
+        # Under seccomp a worker cannot suspend itself, so someone else has.
+        return not (self.has_seccomp and states & {"T", "t"})
+
+    def _write_count(self) -> int:
+        with suppress(psutil.Error, AttributeError, ValueError):  # Not every kernel counts them.
+            return self.process.io_counters().write_count
+        return 0
+
+    def _children(self) -> list[psutil.Process]:
+        return [] if self.has_seccomp else self.process.children(recursive=True)
 
     def _fills_disk(self) -> bool:
-        size = entries = 0
-        pending = [str(self.scratch)]
+        size, entries = system.nameless_bytes(self.process.pid), 0
+        max_entries = MAX_DISK_ENTRIES + self.given_entries
+        pending = [self.scratch]
+        if self.writes_elsewhere:
+            for path in system.left_in_shared_folders(self.process.uids().real):
+                with suppress(FileNotFoundError):
+                    size, entries = size + path.lstat().st_size, entries + 1
+                    pending += [path] if path.is_dir() else []
         try:
-            while pending and entries <= MAX_DISK_ENTRIES:
+            while pending and entries <= max_entries:
                 with suppress(FileNotFoundError), os.scandir(pending.pop()) as folder:
                     for entry in folder:
                         entries += 1
                         size += entry.stat(follow_symlinks=False).st_size
                         if entry.is_dir(follow_symlinks=False):
-                            pending.append(entry.path)
+                            pending.append(Path(entry.path))
         except OSError:  # A folder that hides from the count.
             return True
-        if self.writes_elsewhere:
-            with suppress(psutil.Error, AttributeError, ValueError, RuntimeError):
-                size = max(size, self.process.io_counters().write_bytes)
-        return size > MAX_DISK_BYTES or entries > MAX_DISK_ENTRIES
+        return size > self.max_disk + self.given_bytes or entries > max_entries

@@ -17,9 +17,10 @@ from pathlib import Path
 import landlock
 from landlock import FSAccess
 
-from autograder.worker.plan import Plan
+from autograder.worker import mounts
+from autograder.worker.plan import Plan, disk_bytes
+from autograder.worker.shared_folders import SharedFolders
 
-MAX_FILE_BYTES = 32 * 2**20
 MAX_OPEN_FILES = 64
 MAX_TASKS = 128
 
@@ -28,7 +29,6 @@ _SYSTEM_FILES = """
     /etc/localtime /etc/fonts /dev/urandom /dev/zero /proc/cpuinfo /proc/meminfo /proc/stat
     /sys/devices/system/cpu /sys/fs/cgroup
 """
-_SHARED_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock")
 _PR_SET_PDEATHSIG = 1
 _LIBC = ctypes.CDLL(None, use_errno=True)
 
@@ -39,10 +39,14 @@ class Confinement:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.private = [Path(folder).resolve() for folder in (*plan.private, plan.scratch)]
-        self.readable = self._readable() if _has_landlock() else []
+        self.libraries = _libraries()
+        self.has_landlock = _has_landlock()
         self.changes_user = os.geteuid() == 0 and self._others_can_import()
-        if self.changes_user and not self.readable:
-            self._close_private_folders()
+        relies_on_user = self.changes_user and not self.has_landlock
+        self.has_mounts = relies_on_user and mounts.are_allowed()
+        self.shared_folders = SharedFolders() if relies_on_user and not self.has_mounts else None
+        real = {path.resolve() for path in self.libraries} if self.has_landlock else set()
+        self.readable = [rule for path in real for rule in self._around_private(path)]
         try:
             from autograder.worker.syscalls import Filter
 
@@ -53,10 +57,15 @@ class Confinement:
     def apply(self, scratch: Path) -> list[str]:
         """Returns the names of the layers that are now in force."""
         layers = ["limits"]
-        rules = self._landlock_rules(scratch) if self.readable else None
+        rules = self._landlock_rules(scratch) if self.has_landlock else None
+        if self.has_mounts:
+            mounts.enter_own_root(self.libraries, self.private, scratch)
         self._limit_resources()
+        os.umask(0o077)  # So that no other worker's user can read what this one writes.
         if self.changes_user and _become_nobody(scratch):
             layers.append("user")
+            if self.has_mounts:  # Root could undo them.
+                layers.append("mounts")
         _LIBC.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)  # A change of user clears it.
         if rules:
             ctypes.set_errno(0)  # The binding takes any earlier error for its own.
@@ -68,36 +77,22 @@ class Confinement:
                 layers.append("seccomp")
         return layers
 
-    def strays(self, pid: int, since: float) -> Iterator[Path]:
-        """What a worker left in the folders that are open to all, where only Landlock bars it."""
-        if self.changes_user and not self.readable:
-            for folder in filter(os.path.isdir, _SHARED_FOLDERS):
-                for path in Path(folder).iterdir():
-                    with suppress(OSError):
-                        status = path.lstat()
-                        if status.st_uid == _user_for(pid) and status.st_ctime >= since - 1:
-                            yield path
+    def after_worker(self, pid: int) -> None:
+        if self.shared_folders:
+            self.shared_folders.after_worker(_user_for(pid))
+
+    def before_next_worker(self) -> None:
+        if self.shared_folders:
+            self.shared_folders.before_next_worker()
 
     def _others_can_import(self) -> bool:
         closed = [path for path in sys.path if not os.stat(path).st_mode & stat.S_IROTH]
-        if closed and not self.readable:
+        if closed and not self.has_landlock:
             raise PermissionError(
                 "student code runs as an unprivileged user, who cannot read the libraries. "
                 f"Run: chmod -R o+rX {os.path.realpath(closed[0])}"
             )
         return not closed
-
-    def _close_private_folders(self) -> None:
-        """Without Landlock, file modes are all that keeps the worker's user out."""
-        for path in map(Path, self.plan.private):
-            with suppress(FileNotFoundError):
-                if (mode := path.stat().st_mode) & stat.S_IRWXO and not mode & stat.S_ISVTX:
-                    path.chmod(stat.S_IMODE(mode) & ~stat.S_IRWXO)
-
-    def _readable(self) -> list[tuple[Path, FSAccess]]:
-        folders = {Path(path).resolve() for path in (*sys.path, *_SYSTEM_FILES.split())}
-        folders.add(Path(sys.base_prefix, "lib").resolve())
-        return [rule for path in folders if path.exists() for rule in self._around_private(path)]
 
     def _around_private(self, path: Path) -> Iterator[tuple[Path, FSAccess]]:
         """Landlock can only allow, so a folder that holds a secret is allowed piece by piece."""
@@ -125,9 +120,16 @@ class Confinement:
     def _limit_resources(self) -> None:
         in_use = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
         _limit(resource.RLIMIT_AS, in_use + self.plan.memory_mb * 2**20)
-        _limit(resource.RLIMIT_FSIZE, MAX_FILE_BYTES)
+        _limit(resource.RLIMIT_FSIZE, disk_bytes(self.plan.memory_mb))
         _limit(resource.RLIMIT_NOFILE, MAX_OPEN_FILES)
         _limit(resource.RLIMIT_CORE, 0)
+
+
+def _libraries() -> list[Path]:
+    """What a worker may read, under each name that it may use: /lib is often a link."""
+    named = [Path(path) for path in (*_SYSTEM_FILES.split(), Path(sys.base_prefix, "lib"))]
+    real = [Path(path).resolve() for path in (*named, *sys.path)]
+    return [path for path in {*named, *real} if path.exists()]
 
 
 def _limit(kind: int, value: int) -> None:

@@ -1,7 +1,7 @@
 """The process that imports the heavy libraries once and forks each worker.
 
 It never holds a key, a reference or a submission: those pass over the worker's own socket.
-It outlives the grader just long enough to end the worker and clear up, however the grader ends.
+It outlives the grader just long enough to end the workers and clear up, however the grader ends.
 """
 
 import gc
@@ -9,82 +9,107 @@ import json
 import os
 import signal
 import socket
+import sys
 import tempfile
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
 from autograder.common import system
-from autograder.worker.plan import adopt, preload
+from autograder.worker import preload
+from autograder.worker.plan import adopt
 
 MESSAGE_BYTES = 2**16
 
 
 def main() -> NoReturn:
     gc.disable()  # Importing makes a great many objects and no garbage.
+    # In a worker, an outsider's signal must not pass for an exception in the student's code.
+    for name in set(system.KILLING_SIGNALS) - {"SIGKILL"}:
+        signal.signal(getattr(signal, name), signal.SIG_DFL)
     control = socket.socket(fileno=0)
     scratch = Path.cwd()
     try:
         with suppress(ConnectionError):
-            _raise_workers(control)
+            Nursery(control).serve()
     except Exception as error:
-        _send(control, f"{type(error).__name__}: {error}")
-        control.recv(MESSAGE_BYTES)
+        while control.recv(MESSAGE_BYTES):
+            control.send(json.dumps({"fault": f"{type(error).__name__}: {error}"}).encode())
     finally:
         system.remove(scratch)
         os._exit(0)
 
 
-def _send(control: socket.socket, answer: object) -> None:
-    control.send(json.dumps(answer).encode())
+class Nursery:
+    def __init__(self, control: socket.socket) -> None:
+        # Imported here, so that a failure is reported, and while the grader reads its settings.
+        from autograder.worker.confine import Confinement
+        from autograder.worker.engine_modules import KeptModules
+        from autograder.worker.pools import use_threads_for_pools
+        from autograder.worker.serve import serve
 
+        self.control, self.serve_worker = control, serve
+        self.plan = adopt(control.recv(MESSAGE_BYTES))
+        preload.require(self.plan.preload)
+        self.confinement = Confinement(self.plan)
+        use_threads_for_pools()
+        sys.meta_path.insert(0, KeptModules())
+        self.scratches: dict[int, Path] = {}  # Of each living worker.
 
-def _raise_workers(control: socket.socket) -> None:
-    # Imported here, so that a failure is reported, and while the grader reads its settings.
-    from autograder.worker.confine import Confinement
-    from autograder.worker.serve import serve
+    def serve(self) -> None:
+        """Answers {"start": modules}, with a worker's descriptors, and {"end": pid}."""
+        try:
+            while True:
+                message, descriptors, _, _ = socket.recv_fds(self.control, MESSAGE_BYTES, 2)
+                if not message:
+                    return
+                request = json.loads(message)
+                try:
+                    if "end" in request:
+                        answer: object = {"status": self._end(request["end"])}
+                    else:
+                        answer = self._start(request["start"], descriptors)
+                except OSError as error:  # No room for another folder or process.
+                    answer = {"trouble": str(error)}
+                for descriptor in descriptors:
+                    os.close(descriptor)
+                self.control.send(json.dumps(answer).encode())
+        finally:
+            for pid in list(self.scratches):
+                self._end(pid)
 
-    plan = adopt(control.recv(MESSAGE_BYTES))
-    if problem := preload(plan.preload):
-        raise ImportError(problem)
-    confinement = Confinement(plan)
-    while True:
-        message, descriptors, _, _ = socket.recv_fds(control, MESSAGE_BYTES, 2)
-        if not message:
-            return
-        preload(json.loads(message))
+    def _start(self, modules: list[str], descriptors: list[int]) -> object:
+        preload.attempt(modules)
+        self.confinement.before_next_worker()
         gc.freeze()  # Or each worker's collector would touch, and so copy, every page.
-        scratch, started = Path(tempfile.mkdtemp(dir=plan.scratch)), time.time()
+        scratch = Path(tempfile.mkdtemp(dir=self.plan.scratch))
         if not (pid := os.fork()):
             try:
-                _become_worker(control, descriptors, scratch)
-                serve(lambda: confinement.apply(scratch))  # noqa: B023
+                self._become_worker(descriptors, scratch)
+                self.serve_worker(lambda: self.confinement.apply(scratch))
             finally:
                 os._exit(1)
-        try:
-            for descriptor in descriptors:
-                os.close(descriptor)
-            _send(control, (pid, str(scratch)))
-            control.recv(MESSAGE_BYTES)  # The order to end it, or the grader's own end.
-        finally:
-            system.end_group(pid)
-            os.kill(pid, signal.SIGKILL)
-            status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-            for path in (scratch, *confinement.strays(pid, started)):
-                system.remove(path)
-        _send(control, status)
+        self.scratches[pid] = scratch
+        return {"pid": pid, "scratch": str(scratch)}
 
+    def _end(self, pid: int) -> int:
+        scratch = self.scratches.pop(pid)
+        system.end_group(pid)
+        os.kill(pid, signal.SIGKILL)
+        status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        system.remove(scratch)
+        self.confinement.after_worker(pid)
+        return status
 
-def _become_worker(control: socket.socket, descriptors: list[int], scratch: Path) -> None:
-    channel, crashes = descriptors
-    control.detach()
-    for target, source in enumerate((channel, channel, crashes)):
-        os.dup2(source, target)
-    os.close(channel)
-    os.close(crashes)
-    os.setsid()
-    os.chdir(scratch)
-    os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(scratch)
-    os.environ["MPLCONFIGDIR"] = str(scratch)
-    gc.enable()
+    def _become_worker(self, descriptors: list[int], scratch: Path) -> None:
+        channel, crashes = descriptors
+        self.control.detach()
+        for target, source in enumerate((channel, channel, crashes)):
+            os.dup2(source, target)
+        os.close(channel)
+        os.close(crashes)
+        os.setsid()
+        os.chdir(scratch)
+        os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(scratch)
+        os.environ["MPLCONFIGDIR"] = str(scratch)
+        gc.enable()

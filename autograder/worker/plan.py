@@ -1,9 +1,12 @@
 """What a new interpreter is told before it becomes, or forks, a worker."""
 
-import importlib
 import json
 import os
 from typing import NamedTuple
+
+# A spawned worker gets no signals. It is asked for things by files with these endings.
+REPORT_STACK, INTERRUPT = ".stack", ".interrupt"
+MIN_DISK_MB = 128
 
 
 class Plan(NamedTuple):
@@ -23,11 +26,6 @@ def adopt(encoded: str | bytes) -> Plan:
     return plan
 
 
-def preload(modules: list[str]) -> str:
-    """Import the modules, and say what went wrong if one fails."""
-    for module in modules:
-        try:
-            importlib.import_module(module)
-        except Exception as error:
-            return f"{module} cannot be imported ({type(error).__name__}: {error})"
-    return ""
+def disk_bytes(memory_mb: int) -> int:
+    """How much student code may write: whatever it can hold, it can save."""
+    return max(memory_mb, MIN_DISK_MB) * 2**20

@@ -1,33 +1,78 @@
-"""A worker that starts from scratch, where there is no fork."""
+"""A worker that starts from scratch, where there is no fork. Only the watchdog limits it."""
 
+import gc
+import json
 import os
+import signal
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable
+from pathlib import Path
 from typing import NoReturn
 
 import psutil
 
-from autograder.worker.plan import adopt, preload
+from autograder.common import system
+from autograder.worker import preload
+from autograder.worker.plan import INTERRUPT, REPORT_STACK, Plan, adopt
+from autograder.worker.pools import use_threads_for_pools
 from autograder.worker.serve import serve
+
+LOOK_SECONDS = 0.02
 
 
 def main() -> NoReturn:
-    plan = adopt(sys.argv.pop())
-    grader = psutil.Process(int(sys.argv.pop()))
-    threading.Thread(target=_end_with, args=(grader, os._exit), daemon=True).start()
-
-    def prepare() -> list[str]:
-        if problem := preload(plan.preload):
-            raise ImportError(problem)
-        return ["limits"]  # The grader's watchdog enforces them from outside.
-
-    serve(prepare)
+    gc.disable()  # Importing makes a great many objects and no garbage.
+    grader, crashes, plan, likely = sys.argv[1:]
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # It may be inherited as ignored.
+    arguments = psutil.Process(int(grader)), Path(crashes), os.dup(2), os._exit
+    threading.Thread(target=_heed_the_grader, args=arguments, daemon=True).start()
+    requests = os.dup(0)
+    serve(lambda: _prepare(adopt(plan), json.loads(likely), requests))
 
 
-def _end_with(grader: psutil.Process, end: Callable[[int], object]) -> None:
-    """If the grader is killed, nobody else will stop an endless loop."""
+def _prepare(plan: Plan, likely: list[str], requests: int) -> list[str]:
+    """Import what the assignment needs, what the last upload did, and then what this one does."""
+    preload.require(plan.preload)
+    preload.attempt(likely)
+    with open(requests, "rb", buffering=0) as reader:
+        preload.attempt(json.loads(reader.readline()))
+    use_threads_for_pools()
+    gc.freeze()
+    gc.enable()
+    return ["limits"]
+
+
+def _heed_the_grader(
+    grader: psutil.Process, crashes: Path, report: int, end: Callable[[int], object]
+) -> None:
+    """Does what signals do elsewhere. And if the grader is killed, nobody else would end a loop."""
+    wants_stack, wants_interrupt = map(crashes.with_suffix, (REPORT_STACK, INTERRUPT))
     while grader.is_running():
-        time.sleep(0.5)
+        for _ in range(25):
+            time.sleep(LOOK_SECONDS)
+            if _take(wants_stack):
+                os.write(report, _main_stack().encode())
+            if _take(wants_interrupt):
+                system.interrupt_main_thread()
     end(1)
+
+
+def _take(flag: Path) -> bool:
+    try:
+        flag.unlink()
+    except OSError:
+        return False
+    return True
+
+
+def _main_stack() -> str:
+    """In faulthandler's form."""
+    frame = sys._current_frames()[threading.main_thread().ident or 0]
+    lines = [
+        f'  File "{ascii(each.f_code.co_filename)[1:-1]}", line {line}\n'
+        for each, line in traceback.walk_stack(frame)
+    ]
+    return "".join(["Stack (most recent call first):\n", *lines[:100], "  ...\n"])

@@ -10,9 +10,7 @@ def misbehaving(name, body, says, score=0):
 
 
 SCENARIOS = [
-    misbehaving(
-        "an endless loop", f"while {LONG}: pass", ("ran out of time", "line 22", "Not run")
-    ),
+    misbehaving("an endless loop", f"while {LONG}: pass", ("ran out of time", "line 22")),
     misbehaving(
         "a loop that swallows everything",
         f"""
