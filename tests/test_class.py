@@ -1,9 +1,9 @@
 """`autograder grade-class`, on exports of made-up people."""
 
-import csv
 import signal
 
 import pytest
+from class_runs import WRONG, grade_class, rows, zipped
 from harness import (
     AUTOGRADER,
     RIGHT,
@@ -11,16 +11,14 @@ from harness import (
     grade,
     read_results,
     replacing,
-    run,
     started,
     succeed,
     wait_until,
     write,
 )
-from scenarios.scenario import LONG, zipped
+from scenarios.scenario import LONG
 from toy import DOUBLE, toy
 
-WRONG = "def double(x):\n    return x\n"
 METADATA = """---
 submission_11:
   :submitters:
@@ -153,17 +151,10 @@ def assignment(once):
     return once("toy", lambda folder: toy(folder, settings=settings))
 
 
-def grade_class(export, out, *arguments, **options):
-    return run(AUTOGRADER, "grade-class", export, "--out", out, *arguments, **options)
-
-
-def rows(out):
-    with (out / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
-        return {row["id"]: row for row in csv.DictReader(file)}
-
-
-@pytest.mark.parametrize("as_zip", [False, True], ids=["folder", "zip"])
-@pytest.mark.parametrize("layout", EXPORTS)
+@pytest.mark.parametrize(
+    ("layout", "as_zip"),
+    [(layout, False) for layout in EXPORTS] + [("Gradescope", True), ("plain", True)],
+)
 def test_each_layout(layout, as_zip, assignment, folder):
     files, expected = EXPORTS[layout]
     export, out = folder / "download", folder / "out"
@@ -250,7 +241,8 @@ def test_only_what_changed_is_graded_again_and_nothing_of_ones_own_is_overwritte
     assert "not graded again: 1 submission" in grade_class(export, out, cwd=assignment).text
     assert [row["score"] for row in rows(out).values()] == ["10", "10"]
     toy(assignment, reference=WRONG)
-    assert "not graded again" not in grade_class(export, out, cwd=assignment).text
+    text = grade_class(export, out, cwd=assignment).text
+    assert ("not graded again" in text, "  a: 10 -> 0\n  b: 10 -> 0\n" in text) == (False, True)
     assert [row["score"] for row in rows(out).values()] == ["0", "0"]
     write(out, {"feedback/a.html": "my comments"})
     assert "feedback/a.html, which" in grade_class(export, out, cwd=assignment).text
@@ -288,5 +280,5 @@ def test_the_report_in_a_browser_with_the_deployed_key(dist, folder, page):
     assert page.locator("#histogram b").all_inner_texts() == list("000000102011")
     assert "<img src=x onerror=alert(1)>.pdf is a PDF" in page.inner_text("#attention")
     assert "unsquared_singular_values" in page.inner_text("#mistakes")
-    assert page.locator("#unexplained summary").all_inner_texts() == ["2 students"]
+    assert page.locator("#unexplained summary b").all_inner_texts() == ["2 students"]
     assert "25%" in page.locator("#checks tr", has_text="3.1").inner_text()

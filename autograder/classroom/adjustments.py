@@ -50,7 +50,7 @@ def read_adjustments(path: Path, people: list[Person], max_score: float) -> dict
         except ValueError as problem:
             problems.append(f"{path}, row {line.number}: {problem}.")
     if problems:
-        raise UsageError("\n".join([*problems[:MAX_PROBLEMS_PRINTED], "Nothing was graded."]))
+        raise UsageError("\n".join(["Nothing was graded.", *problems[:MAX_PROBLEMS_PRINTED]]))
     return decisions
 
 
@@ -104,7 +104,7 @@ class _Reader:
         if not text:
             return None
         # A decimal comma is fine, but 1,250 could be a thousands separator.
-        if not re.fullmatch(r"\d+(\.\d*|,\d\d?)?|\.\d+", text):
+        if not re.fullmatch(r"\+?(\d+(\.\d*|,\d\d?)?|\.\d+)([eE][+-]?\d+)?", text):
             raise ValueError(f'the score "{clip(text, 80)}" is not a number of points, such as 7.5')
         score = float(text.replace(",", "."))
         if score > 2 * self.max_score:  # Extra credit is allowed, but this is a slip.

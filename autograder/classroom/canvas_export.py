@@ -121,16 +121,15 @@ def _near(numbers: Iterable[int]) -> range:
 def _all_one_way(unsure: list[list[Split]]) -> list[list[Split]]:
     """With nothing certain, as when each name is `team_N`: the one way to read them all alike."""
 
-    def is_plausible(way: list[Split]) -> bool:
-        users, names = {split.user for split in way}, {split.name for split in way}
-        return (
-            _is_consistent(way)
-            and len({split.attachment for split in way}) == len(way)
-            and (len(names) > 1 or len(users) == 1)
-        )
-
-    ways = [[splits[end] for splits in unsure] for end in (0, -1)]
-    plausible = list(filter(is_plausible, ways))
+    short_names, long_names = ([splits[end] for splits in unsure] for end in (0, -1))
+    plausible = [
+        way
+        for way in (short_names, long_names)
+        if _is_consistent(way) and len({split.attachment for split in way}) == len(way)
+    ]
+    users, names = {split.user for split in short_names}, {split.name for split in short_names}
+    if len(names) == 1 < len(users):  # A whole class is not called "team".
+        plausible = [way for way in plausible if way is not short_names]
     if len(plausible) == 1 and all(len(splits) == 2 for splits in unsure):
         return [[split] for split in plausible[0]]
     return unsure

@@ -1,4 +1,4 @@
-"""A student's function with what it needs, as the start of a file in mistakes/.
+"""Finding the graded functions in a student's text.
 
 This goes by indentation and names, since only a confined worker parses a student's code.
 """
@@ -13,8 +13,14 @@ _STATEMENT_START = re.compile(r"^(?=[A-Za-z_@])", re.M)
 _DEFINED = re.compile(r"(?:def|class)\s+(\w+)|(\w+)\s*=(?!=)")
 
 
+def functions_defined(upload: Upload, settings: Settings) -> set[str]:
+    text = "\n".join(upload.sources[file].text for file in upload.candidates)
+    defined = set(re.findall(r"\b(?:def|class)\s+(\w+)", text))
+    return {function for function, names in settings.names().items() if defined & set(names)}
+
+
 def excerpt(upload: Upload, main: str, function: str, settings: Settings) -> str:
-    """Empty if the function is not written with `def` or `class` at the top level of a file."""
+    """The function with what it needs, as the start of a file in mistakes/. Empty if not found."""
     names = settings.names().get(function, [function])
     for file in sorted(upload.sources, key=lambda file: file != main):
         statements = _STATEMENT_START.split(upload.sources[file].text)

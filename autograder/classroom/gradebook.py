@@ -4,12 +4,14 @@ import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from unicodedata import normalize
 
 from autograder.classroom.roster import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE, Person
 from autograder.classroom.spreadsheet import Line, Sheet, read_sheet
 from autograder.classroom.times import exported_time
 from autograder.classroom.words import IdIndex, plain_id, plain_words
 from autograder.common.errors import UsageError
+from autograder.common.metadata import number
 from autograder.common.text import listing
 
 # A score's heading in each system. Canvas's may also be the title alone.
@@ -17,12 +19,11 @@ _SCORE_HEADINGS = {
     CANVAS: r"(?P<title>.+?)(\s*\((?P<id>\d+)\))?",
     BLACKBOARD: r"(?P<title>.+?)\s*(\[[^\[]*?(?P<points>\d[\d.,]*)[^\[]*\])?\s*\|(?P<id>\d+)",
     BRIGHTSPACE: r"(?P<title>.+?)[\s_]Points[\s_]Grade"
-    r"(\s*<.*?(MaxPoints:(?P<points>[\d.,]+).*)?>)?",
+    r"(\s*<.*?(Max\s?Points:\s?(?P<points>[\d.,]+).*)?>)?",
 }
 _CANVAS_IDS = ("sisuserid", "sisloginid", "integrationid")
 _CANVAS_OWN = ("student", "lastname", "firstname", "id", *_CANVAS_IDS, "rootaccount", "section")
 _PARTICIPANT = re.compile(r"[^\d,;\t|]*[^\W\d_][^\d,;\t|]*?(\d+)")  # "Participant 7", translated.
-_NUMBER = re.compile(r"\d+([.,]\d+)?")
 
 
 @dataclass
@@ -146,7 +147,7 @@ def _position(sheet: Sheet, *keys: str) -> int | None:
 
 
 def _points(text: str | None) -> float | None:
-    return float(text.replace(",", ".")) if text and _NUMBER.fullmatch(text) else None
+    return number((text or "").replace(",", "."))
 
 
 def _with_headings(system: str, sheet: Sheet) -> tuple[list[Entry], list[Column]]:
@@ -166,7 +167,7 @@ def _with_headings(system: str, sheet: Sheet) -> tuple[list[Entry], list[Column]
         ids = [plain_id(line.at(column)) for column in id_columns]
         # Canvas's "Points Possible" row has no id. Nor has a repeated heading.
         main = ids[0] or (ids[1] if system == BRIGHTSPACE else "")
-        if main and line.cells != sheet.headings:
+        if main and len(line.cells) > 1 and line.cells != sheet.headings:
             name = " ".join(filter(None, map(line.at, names)))
             address = line.at(email) or next((each for each in ids if "@" in each), "")
             # Canvas's own number means nothing outside Canvas.
@@ -176,11 +177,11 @@ def _with_headings(system: str, sheet: Sheet) -> tuple[list[Entry], list[Column]
 
 
 def _score_columns(system: str, sheet: Sheet) -> list[Column]:
-    is_points = (line for line in sheet.lines if "pointspossible" in map(_key, line.cells[:2]))
+    is_points = (line for line in sheet.lines[:3] if "pointspossible" in map(_key, line.cells))
     possible = next(is_points, Line(0, [], [])) if system == CANVAS else Line(0, [], [])
     columns = []
     for position, heading in enumerate(sheet.headings):
-        found = re.fullmatch(_SCORE_HEADINGS[system], heading, re.I | re.S)
+        found = re.fullmatch(_SCORE_HEADINGS[system], normalize("NFKC", heading), re.I | re.S)
         if found and _key(heading) not in _CANVAS_OWN and "read only" not in possible.at(position):
             parts = found.groupdict("")
             points = _points(parts.get("points") or possible.at(position))
@@ -200,8 +201,15 @@ def _moodle(sheet: Sheet) -> tuple[list[Entry], list[Column]]:
     identifier = position("identifier", otherwise=start)
     lines = [line for line in sheet.lines if _PARTICIPANT.fullmatch(line.at(identifier))]
     everywhere = range(start, len(sheet.headings))
-    numeric = [at for at in everywhere if all(_points(line.at(at)) for line in lines)]
-    maximum = position("maximumgrade", otherwise=numeric[-1] if numeric else None)
+
+    def follows_the_grade(at: int) -> bool:
+        """The maximum is the same number for everyone, after a column of numbers and blanks."""
+        maxima, grades = ({line.at(column) for line in lines} for column in (at, at - 1))
+        numbers = (*maxima, *grades - {""})
+        return len(maxima) == 1 and all(_points(cell) is not None for cell in numbers)
+
+    maxima = list(filter(follows_the_grade, everywhere[1:]))
+    maximum = position("maximumgrade", otherwise=maxima[-1] if maxima else None)
     grade = position("grade", otherwise=maximum and maximum - 1)
     bracketed = (at for at in everywhere if sheet.headings[at].endswith(")"))
     handed_in = position("lastmodifiedsubmission", otherwise=next(bracketed, None))
@@ -211,14 +219,14 @@ def _moodle(sheet: Sheet) -> tuple[list[Entry], list[Column]]:
 
     def entry(line: Line) -> Entry:
         cells = [line.at(at) for at in described]
-        email = next((cell for cell in cells if re.fullmatch(r"\S+@\S+", cell)), "")
+        email = next((cell for cell in line.cells if re.fullmatch(r"\S+@\S+", cell)), "")
         remarks = line.at(status) or " ".join(cells)
         # The only date in a status is that of "Extension granted until".
         extension = exported_time(remarks) if re.search(r"\d{4}", remarks) else None
-        number = re.findall(r"\d+", line.at(identifier))[-1]
+        participant = re.findall(r"\d+", line.at(identifier))[-1]
         id_number = line.at(position("idnumber", otherwise=None))
         return Entry(
-            Person(number, line.at(name), email, (id_number,), line.number, extension),
+            Person(participant, line.at(name), email, (id_number,), line.number, extension),
             groups=cells if group is None else [line.at(group)],
             time=exported_time(line.at(handed_in)),
             is_flagged_late=bool(re.search(r"\d \w+ late\b", remarks)),

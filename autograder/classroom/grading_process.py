@@ -3,7 +3,6 @@
 import _thread
 import hashlib
 import multiprocessing
-import re
 import signal
 import threading
 from contextlib import suppress
@@ -14,7 +13,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from autograder.classroom.excerpt import excerpt
+from autograder.classroom.excerpt import excerpt, functions_defined
 from autograder.classroom.export import Export, open_export
 from autograder.classroom.roster import Submission
 from autograder.classroom.student_result import StudentResult, student_result
@@ -151,9 +150,7 @@ def _read(export: Export, submission: Submission, settings: Settings) -> Upload:
         # A whole answer under a new name replaces the old one too, which may still be imported.
         with suppress(UploadError):
             alone = read_files(latest.values(), settings)
-            text = "".join(alone.sources[file].text for file in alone.candidates)
-            defined = set(re.findall(r"\b(?:def|class)\s+(\w+)", text))
-            if all(defined.intersection(names) for names in settings.names().values()):
+            if functions_defined(alone, settings) == set(settings.functions):
                 merged = read_files((earlier | latest).values(), settings)
                 if newest := [file for file in merged.candidates if file in alone.candidates]:
                     return replace(merged, candidates=newest)

@@ -1,6 +1,7 @@
 """Deciding, from all of its names together, which system an export came from."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -11,6 +12,7 @@ from autograder.classroom import (
     gradescope_export,
     moodle_export,
 )
+from autograder.classroom.excerpt import functions_defined
 from autograder.classroom.export import CODE_SUFFIXES, Export, open_export, tidy
 from autograder.classroom.gradebook import Gradebook
 from autograder.classroom.roster import (
@@ -25,15 +27,17 @@ from autograder.classroom.roster import (
     Submission,
     grouped,
 )
-from autograder.common.errors import UsageError
+from autograder.common.errors import UploadError, UsageError
+from autograder.common.settings import Settings
 from autograder.common.text import listing
+from autograder.intake.read import read_files
 
 
 @dataclass
 class Clues:
     """What is known of an export apart from the names in it."""
 
-    module: str
+    settings: Settings
     layout: str | None  # From --layout.
     gradebook: Gradebook | None
     not_work: list[Path]  # The instructor's own files, which may be inside the export's folder.
@@ -69,7 +73,7 @@ def _is_one_students(folder: Export, clues: Clues) -> bool:
     if _layout(folder, items, clues) != PLAIN:
         return False
     is_lone_file = len(items) == 1 and not folder.is_folder(items[0])
-    return not items or is_lone_file or f"{clues.module}.py" in items
+    return not items or is_lone_file or f"{clues.settings.module}.py" in items
 
 
 def _layout(export: Export, items: list[str], clues: Clues) -> str:
@@ -141,13 +145,29 @@ def _read(layout: str, export: Export, items: list[str], clues: Clues) -> Roster
 
 def _refuse_a_class_as_one_student(export: Export, found: list[Submission], clues: Clues) -> None:
     """hw_2027_11_ada.py and hw_2027_12_bob.py fit Canvas's pattern, as two files of user 2027."""
-    user = found[0].people[0].id
-    if len(found) > 1 or clues.layout or clues.is_enrolled(user):
+    if clues.layout or len({each.people[0].name for each in found}) > 1:
         return
-    code = [item for item in found[0].items if export.holds_code([item])]
-    if len(code) > 1 and f"{clues.module}.py" not in dict(code).values():
-        names = listing(tidy(item) for item, _ in code[:3])
-        raise _unclear(f"{names} could all be from Canvas user {user}, or be a class's", CANVAS)
+    usual = f"{clues.settings.module}.py"
+    for submission in found:
+        user = submission.people[0].id
+        has_the_usual_name = any(name == usual for _, name in submission.items)
+        if submission.is_attributed and not (has_the_usual_name or clues.is_enrolled(user)):
+            rivals = _items_that_answer_alike(export, submission, clues.settings)
+            if len(rivals) > 1:
+                names = listing(map(tidy, rivals[:3]))
+                raise _unclear(f"{names} could be Canvas user {user}'s, or a class's", CANVAS)
+
+
+def _items_that_answer_alike(export: Export, work: Submission, settings: Settings) -> list[str]:
+    """The most items that define one and the same function."""
+    definers: dict[str, set[str]] = {}
+    for item, name in work.items:
+        with suppress(UploadError, OSError):
+            for function in functions_defined(
+                read_files(export.files(item, name), settings), settings
+            ):
+                definers.setdefault(function, set()).add(item)
+    return sorted(max(definers.values(), key=len, default=set()))
 
 
 def _by_stem(export: Export, items: list[str]) -> list[Submission]:

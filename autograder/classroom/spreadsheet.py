@@ -4,6 +4,7 @@ The csv module forgets how each cell was quoted, and a gradebook must go back as
 """
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -85,7 +86,7 @@ def _lines(text: str, separator: str) -> Iterator[Line]:
     line = Line(1, [], [])
     for found in cell.finditer(text):
         value = found[1] if found[2] is None else found[2].replace('""', '"')
-        line.cells.append(value.strip())
+        line.cells.append(unicodedata.normalize("NFC", value).replace("\xa0", " ").strip())
         line.spans.append(found.span(1))
         if found[3] != separator:
             yield line

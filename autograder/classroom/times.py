@@ -71,6 +71,7 @@ def typed_time(text: str) -> datetime:
             text, zone = named[1], ZoneInfo(named[2])
         except (KeyError, ValueError, OSError):
             raise ValueError(f"names no time zone that is known here: {named[2]}") from None
+    text = re.sub(r"(UTC|GMT)(?=[+-])", "", text)  # Or dateutil takes UTC-5 for five hours east.
     if re.match(r"\d{4}", text):
         orders = [False]
     else:  # Wherever dates are written with dots, the day comes first.

@@ -45,7 +45,7 @@ def run(options: argparse.Namespace) -> int:
 
     own_files = list(filter(None, [out, options.gradebook, options.key]))
     layout = options.layout if options.layout in (None, PLAIN) else options.layout.capitalize()
-    clues = Clues(key.settings.module, layout, gradebook, own_files)
+    clues = Clues(key.settings, layout, gradebook, own_files)
     export, roster = read_roster(options.export, clues)
     column = None
     if gradebook:

@@ -1,4 +1,4 @@
-"""Reading Gradescope's metadata, where any part may be missing or of another type."""
+"""Reading a platform's metadata, where any part may be missing or of another type."""
 
 import math
 from typing import Any
