@@ -8,20 +8,27 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from autograder.common.errors import UploadError
+from autograder.common.settings import FILE
+from autograder.common.text import listing
+from autograder.feedback.definitions import Definitions
 from autograder.feedback.explain import Explainer
-from autograder.feedback.file_checks import file_failures, file_notes
+from autograder.feedback.file_checks import file_findings, file_notes, files_to_hand_in
 from autograder.feedback.known_mistakes import BestReading
 from autograder.feedback.results import new_report, result_of, ungraded
 from autograder.grading.answers import Answers
 from autograder.grading.key import Key
+from autograder.grading.reading import CheckResult
 from autograder.grading.scorer import LOADING_SHARE, Scorer
 from autograder.grading.suite import Suite, with_suite_of
 from autograder.intake.upload import Upload
-from autograder.report.model import CheckReport, Report
+from autograder.report.model import CheckReport, Report, total
 from autograder.sandbox.launch import Launcher
 from autograder.sandbox.program import Program
+from autograder.sandbox.style import style_of
 
 T = TypeVar("T")
+
+MAX_TIED_VERSIONS = 5
 
 
 def with_grader(key: Key, launcher: Launcher, job: Callable[["Grader"], T]) -> T:
@@ -36,6 +43,7 @@ class Grader:
         self.key, self.suite, self.launcher = key, suite, launcher
         self.settings = key.settings
         self.answers = Answers.of(key)
+        self.lists_files_to_hand_in = False  # The kit does.
 
     def grade(
         self, read: Callable[[], Upload], any_reading: bool = False, only: str = ""
@@ -46,8 +54,7 @@ class Grader:
         """
         started = time.monotonic()
         try:
-            with self.opened(read()) as program:
-                report = self._report(program, started, any_reading, only)
+            report = self._grade(read(), any_reading, only)
         except UploadError as refusal:
             report = ungraded(self.key, str(refusal))
         report.seconds = time.monotonic() - started
@@ -67,20 +74,62 @@ class Grader:
         explainer = Explainer(self.key, self.answers, program)
         return Scorer(self.key, self.suite, self.answers, program, explainer)
 
+    def _grade(self, upload: Upload, any_reading: bool, only: str) -> Report:
+        """Where files tie, each version is graded. They must all earn the same."""
+        with self.opened(upload) as program:
+            if not (versions := program.outline.tied):
+                return self._report(program, time.monotonic(), any_reading, only)
+        files = listing([copies[0] for copies in versions[:10]])
+        refusal = UploadError(
+            f"{files} have work on as many of the parts, but in different ways, so it is not clear "
+            "which to grade. Hand in only one of them."
+        )
+        if len(versions) > MAX_TIED_VERSIONS:
+            raise refusal
+        reports: list[Report] = []
+        for version in versions:
+            rivals = {file for copies in versions if copies is not version for file in copies}
+            candidates = [file for file in upload.candidates if file not in rivals]
+            reports.append(self._grade(replace(upload, candidates=candidates), any_reading, only))
+            if reports[-1].has_fault:
+                return reports[-1]
+            if _earned_by_parts(reports[-1]) != _earned_by_parts(reports[0]):
+                raise refusal
+        best = max(reports, key=lambda report: report.earned)
+        best.notes.insert(0, f"{files} earn the same. This report is on {best.file}.")
+        return best
+
     def _report(self, program: Program, started: float, any_reading: bool, only: str) -> Report:
-        notes, failures = file_notes(program), file_failures(program)
+        outline, definitions = program.outline, Definitions(program)
         results: list[CheckReport] = []
+        notes: list[str] = []
         behaviours: dict[str, str] = {}
         for function, readings in self.scorer(program).each_function(started, any_reading, only):
+            if breach := definitions.breach(function):
+                results += [
+                    result_of(CheckResult(run.check, 0, failure=breach)) for run in readings[0].runs
+                ]
+                behaviours[function] = breach.cause
+                continue
             chosen = BestReading(self.key, function, readings)
             best = chosen.best
+            for failure in (run.failure for run in best.runs if run.failure):
+                failure.summary = f"{failure.summary} {definitions.redefinitions(function)}".strip()
             results += [result_of(run, chosen.mistake_in(run.check.is_secret)) for run in best.runs]
             if best.reading and chosen.reading_is_clear:
                 means = self.settings.functions[function].readings[best.reading].means
                 notes.append(f"{function} was graded on this reading of the handout: {means}")
             if not best.is_perfect:
                 behaviours[function] = chosen.behaviour()
-        report = new_report(self.key, results, failures)
-        report.file, report.notes, report.behaviours = program.outline.main, notes, behaviours
+        style = style_of(program) if self.settings.file_checks.style and not only else None
+        report = new_report(self.key, results, file_findings(program, style))
+        report.file = outline.main
+        report.hand_in = files_to_hand_in(program) if self.lists_files_to_hand_in else []
+        report.notes, report.behaviours = file_notes(program) + notes, behaviours
+        report.unwritten = [part for part in self.settings.functions if part not in outline.written]
         report.confinement = program.layers
         return report
+
+
+def _earned_by_parts(report: Report) -> float:
+    return total([result for result in report.results if result.function != FILE])[0]

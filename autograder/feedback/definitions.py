@@ -3,11 +3,12 @@
 import difflib
 import re
 
+from autograder.common.text import clip, listing
 from autograder.feedback import wording
 from autograder.report.model import Failure
 from autograder.sandbox.program import Program
 from autograder.worker.load_messages import Broken
-from autograder.worker.messages import Error
+from autograder.worker.messages import Error, Place
 
 
 class Definitions:
@@ -15,12 +16,33 @@ class Definitions:
         self.program, self.upload = program, program.upload
 
     def unwritten(self, function: str) -> Failure:
-        failure = Failure("missing", f"{function} is not written yet.", cause=function)
-        places = [at for name, at, _ in self.program.outline.definitions if name == function]
-        if len(places) > 1:
-            last = wording.where(self.upload, places[-1])
-            failure.advice = f"It is defined more than once, and the last, in {last}, counts."
-        return failure
+        return Failure("missing", f"{function} is not written yet.", cause=function)
+
+    def breach(self, function: str) -> Failure | None:
+        if function not in self.program.outline.breaches:
+            return None
+        rule, place = self.program.outline.breaches[function]
+        forbidden = listing(self.program.settings.functions[function].forbid, "or")
+        return Failure(
+            "wrong",
+            f"{function} uses {rule} in {self._where(place)}, which is not allowed here.",
+            advice=f"Write {function}, and any helper that it calls, without {forbidden}.",
+            trace=wording.quoted_lines(self.upload, [place]),
+            cause=f"{function} uses {rule}",
+        )
+
+    def redefinitions(self, function: str) -> str:
+        """The later lines that may be why a part fails."""
+        sentences = []
+        for each in self.program.outline.redefinitions.get(function, []):
+            last = self._where(each.last)
+            sentences.append(
+                f"{each.name} is defined in {self._where(each.first)} and again in {last}. "
+                "The last one counts."
+                if each.first
+                else f"{last} makes {each.name} a variable, which hides Python's own {each.name}."
+            )
+        return " ".join(sentences)
 
     def why_undefined(self, error: Error) -> str:
         found = re.match(r"name '(\w+)' is not defined", error.message)
@@ -35,12 +57,43 @@ class Definitions:
             if re.search(rf"^(import|from) .*\b{found[1]}\b|^{found[1]} *=", line):
                 place = wording.where(self.upload, stumble.place)
                 return f"{found[1]} has no value because {place} failed as the file loaded."
-        if found[1] in self.program.outline.guarded:
+        return self._why_unset(found[1])
+
+    def _why_unset(self, name: str) -> str:
+        unset = next(
+            (each for each in self.program.outline.conditionals if each.name == name), None
+        )
+        if not unset:
+            return ""
+        if unset.block == "main guard":
             return (
-                f'{found[1]} gets its value under if __name__ == "__main__":, which does not run '
-                "during grading. Move imports to the top, and take the rest from the parameters."
+                f'{name} gets its value under if __name__ == "__main__":, in '
+                f"{self._where(unset.place)}, which does not run during grading. Move imports and "
+                "definitions out of that block, and take the rest from the parameters."
             )
-        return ""
+        cause = "a line in it failed"
+        if unset.failing:
+            line = wording.line_at(self.upload, unset.failing)
+            cause = f"{clip(line, 80)}, in {self._where(unset.failing)}, failed"
+        return (
+            f"{name} would get its value in {self._where(unset.place)}, but that try block ended "
+            f"early: {cause}. Move what you need out of the try."
+        )
+
+    def _where(self, place: Place) -> str:
+        return wording.where(self.upload, place)
+
+    def _as_text(self, name: str, file: str) -> str:
+        """Advice for a definition that is there, but not as code."""
+        source = self.upload.sources[file]
+        found = re.search(rf"\b(def|class) +{name} *[(:]|^[# ]*{name} *=(?!=)", source.text, re.M)
+        if not found:
+            return ""
+        line = source.text.count("\n", 0, found.start()) + 1
+        if (cell := source.cell_at(line)) and cell[1] in source.text_cells:
+            return f"It is in {file}, cell {cell[1]}, which is a text cell. Make that a code cell."
+        at = self._where(Place(file, line))
+        return f"It is in {at}, but inside a comment, a string, a text cell or other code."
 
     def file_of(self, part: str) -> str | None:
         settings = self.program.settings
@@ -77,6 +130,9 @@ class Definitions:
             failure.summary = f"{function} has a syntax error in {at}, so it cannot run."
             failure.trace = f"{wording.quoted_lines(self.upload, [block.place])}\n{block.error}"
             return failure
+        if advice := self._why_unset(outline.spelled[function]):
+            failure.advice = advice
+            return failure
         for name, place, is_top in outline.definitions:
             if name == outline.spelled[function]:
                 at = wording.where(self.upload, place)
@@ -85,9 +141,13 @@ class Definitions:
                     if is_top
                     else f"It is indented under other code in {at}. Define it at the left margin."
                 )
+                if file and place.file != file:
+                    failure.advice = f"It is in {at}, but belongs in {file}."
                 return failure
         taken = {name for names in self.program.settings.names().values() for name in names}
         others = {name.lower(): name for name, _, _ in outline.definitions if name not in taken}
         for near in difflib.get_close_matches(function.lower(), others, n=1):
             failure.advice = f"Did you mean {others[near]} to be {function}? The name must match."
+        if file:
+            failure.advice = self._as_text(function, file) or failure.advice
         return failure

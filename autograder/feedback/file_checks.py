@@ -1,4 +1,4 @@
-"""The three checks on the file itself, and the notes on how it was read."""
+"""The checks on the file itself, and the notes on how it was read."""
 
 import re
 
@@ -9,55 +9,128 @@ from autograder.report.model import CheckReport, Failure
 from autograder.sandbox.connection import Stopped
 from autograder.sandbox.loading import Stumble
 from autograder.sandbox.program import Program
+from autograder.worker.load_messages import Linted
+from autograder.worker.messages import Place
 
 MAX_PROBLEMS_SHOWN = 8
 
 
-def file_results(settings: Settings, failures: list[Failure | None]) -> list[CheckReport]:
+# By each check's name: the share of its points that is earned, and why the rest is not.
+Findings = dict[str, tuple[float, Failure | None]]
+
+
+def file_results(
+    settings: Settings, findings: Findings, otherwise: Failure | None = None
+) -> list[CheckReport]:
+    """A check with no finding earns nothing, and fails as `otherwise`."""
     weights = settings.file_checks
-    checks = {
-        "loads": ("The file loads cleanly", weights.loads),
-        "imports": ("The file imports only the allowed libraries", weights.imports),
-        "header": (
-            f"The opening comment has {listing(settings.header or ['all'])}",
-            weights.header,
-        ),
+    titles = {
+        "loads": "The file loads cleanly",
+        "imports": "The file imports only the allowed libraries",
     }
-    return [
-        CheckReport(
-            id=f"{FILE}::{name}",
-            number=f"{len(settings.functions) + 1}.{index + 1}",
-            title=title,
-            function=FILE,
-            score=0 if failures[index] else weight,
-            max_score=weight,
-            failure=failures[index],
+    if settings.header:
+        titles["header"] = f"The opening comment has {listing(settings.header)}"
+    if weights.style:
+        titles["style"] = "The code's style, as pylint scores it"
+    results = []
+    for number, (name, title) in enumerate(titles.items(), 1):
+        share, failure = findings.get(name, (0, otherwise))
+        results.append(
+            CheckReport(
+                id=f"{FILE}::{name}",
+                number=f"{len(settings.functions) + 1}.{number}",
+                title=title,
+                function=FILE,
+                score=round(share * getattr(weights, name), 6),
+                max_score=getattr(weights, name),
+                failure=failure,
+            )
         )
-        for index, (name, (title, weight)) in enumerate(checks.items())
-        if name != "header" or settings.header
-    ]
+    return results
 
 
-def file_failures(program: Program) -> list[Failure | None]:
-    return [_loading(program), _imports(program), _header(program)]
+def file_findings(program: Program, style: Linted | None) -> Findings:
+    failures = {
+        "loads": _loading(program),
+        "imports": _imports(program),
+        "header": _header(program),
+    }
+    findings: Findings = {name: (0 if each else 1, each) for name, each in failures.items()}
+    if style:
+        findings["style"] = style.score / 10, _style(program, style)
+    return findings
 
 
 def file_notes(program: Program) -> list[str]:
-    outline = program.outline
+    outline, upload = program.outline, program.upload
     notes = [
         f"{name} was graded as {function}. The handout's name for it is {function}."
         for function, name in outline.spelled.items()
         if name != function
     ]
-    if outline.rivals:
-        notes.append(f"{outline.main} was graded, and not {listing(outline.rivals)}.")
+    if outline.others:
+        graded = list(dict.fromkeys(outline.files.values()))
+        verb = "were" if len(graded) > 1 else "was"
+        notes.append(f"{listing(graded)} {verb} graded, and not {listing(outline.others)}.")
+    passed_over = [why for file, why in upload.passed_over.items() if file not in upload.provided]
+    notes += [f"Not used: {clip(why, 400)}" for why in passed_over[:MAX_PROBLEMS_SHOWN]]
+    if len(passed_over) > MAX_PROBLEMS_SHOWN:
+        notes.append(f"Not used: {counted(len(passed_over) - MAX_PROBLEMS_SHOWN, 'more file')}.")
+    notes += [
+        f"The unfinished {name} in {wording.where(upload, place)} was ignored, and the one above "
+        "it was graded."
+        for name, place in outline.ignored_stubs[:MAX_PROBLEMS_SHOWN]
+    ]
     places = [block.place for block in outline.broken]
     places += [stumble.place for stumble in program.stumbles.values()]
     if places:
-        first = wording.where(program.upload, min(places, key=lambda place: place.line))
-        more = f" and {counted(len(places) - 1, 'other place')}" if len(places) > 1 else ""
-        notes.append(f"Code in {first}{more} could not run and was skipped. The rest was graded.")
+        notes.append(
+            f"Code in {_first_of(program, places)} could not run and was skipped. "
+            "The rest was graded."
+        )
+    if left_out := program._loading.left_out:
+        notes.append(
+            f"Loading passed its limits, so the code in {_first_of(program, list(left_out))} was "
+            "not run."
+        )
     return notes
+
+
+def files_to_hand_in(program: Program) -> list[str]:
+    """The graded files, with the modules that they import and the data that they name."""
+    upload = program.upload
+    code = [upload.sources[file].written_by or file for file in program.outline.used]
+    text = "".join(upload.sources[file].text for file in program.outline.used).lower()
+    data = [
+        file
+        for file in upload.data
+        if file not in upload.provided and any(part in text for part in file.lower().split("/"))
+    ]
+    return list(dict.fromkeys([*code, *data]))
+
+
+def _first_of(program: Program, places: list[Place]) -> str:
+    first = wording.where(program.upload, min(places, key=lambda place: (place.line, place.file)))
+    return f"{first} and {counted(len(places) - 1, 'other place')}" if len(places) > 1 else first
+
+
+def _style(program: Program, style: Linted) -> Failure | None:
+    if style.score >= 10:
+        return None
+    if not (style.count or style.score):
+        return Failure("wrong", "pylint gave no score: there is no code, or too much to check.")
+    shown = len(style.first_messages)
+    return Failure(
+        "wrong",
+        f"pylint rates the code {style.score:g} out of 10.",
+        advice=f"These are the first {shown} of its {style.count} messages."
+        if shown < style.count
+        else "",
+        trace="\n".join(
+            f"{wording.where(program.upload, place)}: {text}"
+            for place, text in style.first_messages
+        ),
+    )
 
 
 def _loading(program: Program) -> Failure | None:
@@ -92,7 +165,8 @@ def _imports(program: Program) -> Failure | None:
     allowed = program.settings.libraries
     # A module that has left the standard library, such as cgi, is no third party's.
     retired = {"cgi", "cgitb", "distutils", "imp", "imghdr", "nis", "pipes", "telnetlib", "uu"}
-    others = {name: at for name, at in program.outline.imports if name not in {*allowed, *retired}}
+    tolerated = {*allowed, *retired, "IPython", "check"}  # A notebook's own, and the kit's.
+    others = {name: at for name, at in program.outline.imports if name not in tolerated}
     if not others:
         return None
     names = list(others)[:MAX_PROBLEMS_SHOWN]

@@ -2,7 +2,7 @@
 
 from autograder.common.versions import installed_versions
 from autograder.feedback import wording
-from autograder.feedback.file_checks import file_results
+from autograder.feedback.file_checks import Findings, file_results
 from autograder.grading.key import Key, Mistake
 from autograder.grading.reading import CheckResult
 from autograder.report.model import CheckReport, Failure, Hint, Report
@@ -30,10 +30,12 @@ def result_of(run: CheckResult, mistake: Mistake | None = None) -> CheckReport:
     )
 
 
-def new_report(key: Key, results: list[CheckReport], file_failures: list[Failure | None]) -> Report:
+def new_report(
+    key: Key, results: list[CheckReport], findings: Findings, otherwise: Failure | None = None
+) -> Report:
     return Report(
         title=key.settings.title,
-        results=results + file_results(key.settings, file_failures),
+        results=results + file_results(key.settings, findings, otherwise),
         left_out=key.left_out,
         key=key.fingerprint,
         versions=installed_versions(),
@@ -44,6 +46,6 @@ def ungraded(key: Key, reason: str, is_fault: bool = False) -> Report:
     """Nothing could be run, through the upload's fault or the grader's."""
     failure = Failure("fault" if is_fault else "missing", "Not run.")
     results = [result_of(CheckResult(check, 0, failure=failure)) for check in key.checks]
-    report = new_report(key, results, [failure] * 3)
+    report = new_report(key, results, {}, failure)
     report.refusal, report.fault = ("", reason) if is_fault else (reason, "")
     return report

@@ -7,71 +7,126 @@ from pathlib import Path, PurePosixPath
 
 from autograder.common.errors import UploadError, UsageError
 from autograder.common.settings import Settings
-from autograder.common.text import clip, decode, listing
+from autograder.common.text import clip, counted, listing
 from autograder.intake import walk
-from autograder.intake.notebook import looks_like_notebook, notebook_source
+from autograder.intake.companions import Companions, add_companions
+from autograder.intake.notebook import source_of_cells
+from autograder.intake.sources import MAX_SOURCE_BYTES, claims_code, read_source, with_written_files
 from autograder.intake.upload import Source, Upload
 from autograder.intake.walk import File
 
-MAX_SOURCE_BYTES = 2**20
-MAX_NOTEBOOK_BYTES = 30 * 2**20
-MAX_CODE_BYTES = 8 * 2**20
-MAX_DATA_BYTES = 16 * 2**20
+# Past these, the files that are least likely to be the work are not looked at.
+MAX_CODE_FILES = 5_000
+MAX_OTHER_FILES = 100
+MAX_READ_BYTES = 150 * 2**20
+MAX_CANDIDATE_BYTES = 2 * 2**20
 
-_CODE_SUFFIXES = {".py", ".pyw", ".ipynb"}
 _NEVER_CODE = {".md", ".html", ".csv", ".tsv", ".key", ".log", ".xml", ".yml"}
-_SIGNATURES = {
-    b"%PDF": "a PDF",
-    b"PK\x03\x04": "a Word or other office file, or a damaged zip",
-    b"\xd0\xcf\x11\xe0": "a Word or other office file",
-    b"{\\rtf": "a rich text (RTF) file",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
-    b"\x1f\x8b": "an archive that is not a zip",
-    b"Rar!": "an archive that is not a zip",
-    b"7z\xbc\xaf": "an archive that is not a zip",
-}
+_DOCUMENT = re.compile(r"\.(pdf|docx?|odt|pages|rtf|zip|rar|7z|tar|tgz|tar\.gz)$", re.I)
 
 
 def read_path(path: Path, settings: Settings, private: Sequence[Path] = ()) -> Upload:
-    """A file, folder or zip. A lone file brings the neighbours that it imports or names."""
+    """A folder, a zip, or one file alone, as Gradescope would receive it."""
     if path.is_dir():
         return read_files(walk.in_folder(path), settings)
     if not path.is_file():
         raise UsageError(f"There is no file or folder at {path}.")
-    upload = read_files([walk.on_disk(path.name, path)], settings)
-    if path.name in upload.sources:
-        add_neighbours(upload, path.parent, private)
+    return read_with_neighbours(path, settings)
+
+
+def _alone(path: Path, settings: Settings) -> Upload:
+    file = walk.on_disk(path.name, path)
+    upload = read_files([file], settings)
+    if source := upload.sources.get(file.name):
+        neighbours = Companions(_neighbours(upload, path.parent))
+        for used in (*neighbours.modules_of(source), *neighbours.data_of(source).values()):
+            if used.name not in upload.sources | upload.data and used.name != "check.py":
+                upload.passed_over[used.name] = (
+                    f"{file.name} mentions {used.name}, but was graded alone. If it needs that "
+                    "file, put both in a folder of their own and grade the folder."
+                )
     return upload
 
 
-def add_neighbours(upload: Upload, folder: Path, private: Sequence[Path] = ()) -> None:
+def read_with_neighbours(path: Path, settings: Settings) -> Upload:
+    """As read_path, but a file brings what it uses from its folder. Only for one's own work."""
+    if not path.is_file():
+        return read_path(path, settings)
+    file = walk.on_disk(path.name, path)
+    upload = read_files([file], settings)
+    if file.name in upload.sources:
+        add_neighbours(upload, path.parent, settings)
+    return upload
+
+
+def read_cells(name: str, cells: list[tuple[int, str]]) -> Upload:
+    """The cells that a running notebook has been given, each with its number."""
+    sources, data = with_written_files(name, *source_of_cells(cells), taken=set())
+    return Upload(list(sources), sources, data)
+
+
+def add_neighbours(upload: Upload, folder: Path, settings: Settings | None = None) -> None:
+    """Add what the sources use from a folder, and the other modules that `settings` names."""
+    modules = (
+        {part.module or settings.module for part in settings.functions.values()} if settings else ()
+    )
+    for file in walk.beside(folder) if len(modules) > 1 else ():
+        is_wanted = file.name.endswith(".py") and file.name.removesuffix(".py") in modules
+        if (
+            is_wanted
+            and file.name not in upload.sources
+            and file.size
+            and (found := read_source(file))
+        ):
+            upload.sources[file.name] = found[0]
+            upload.candidates.append(file.name)
+    known = 0
+    while known < len(upload.sources):  # A helper may name a further folder.
+        known = len(upload.sources)
+        add_companions(upload, _neighbours(upload, folder))
+
+
+def _neighbours(upload: Upload, folder: Path) -> list[File]:
+    """The folder's files, and those of each folder in it that a source mentions."""
+    words = {word for each in upload.sources.values() for word in re.findall(r"\w+", each.text)}
     files = list(walk.beside(folder))
-    imported = set().union(*(source.imported_names() for source in upload.sources.values()))
-    for package in (folder / name[:100] for name in sorted(imported - {"autograder"})):
-        if package.is_dir() and not package.is_symlink() and package.resolve() not in private:
-            files += islice(walk.in_folder(package, f"{package.name}/"), walk.MAX_FILES)
-    _add_companions(upload, files)
+    for inner in walk.folders_in(folder):
+        if inner.name != "autograder" and words.issuperset(re.findall(r"\w+", inner.name)):
+            files += islice(walk.in_folder(inner, f"{inner.name}/"), MAX_CODE_FILES)
+    return files
 
 
 def read_files(found: Iterable[File], settings: Settings) -> Upload:
     files = walk.with_zips_opened(found)
+    names = {file.name for file in files}
     sources: dict[str, Source] = {}
-    problems: list[str] = []
-    for file in files:
+    data: dict[str, bytes] = {}
+    problems: dict[str, str] = {}
+    worth_reading, unread = _worth_reading(files, settings)
+    for file in worth_reading:
         try:
-            if source := _source(file):
-                sources[file.name] = source
+            if source := read_source(file):
+                its_sources, its_data = with_written_files(file.name, *source, names)
+                sources |= its_sources
+                data |= its_data
         except UploadError as problem:
-            problems.append(str(problem))
-    likely = {file: each for file, each in sources.items() if mentions_a_function(each, settings)}
-    if not likely and (problems or not sources):
-        raise UploadError(_nothing_to_grade(files, problems, settings))
-    chosen = likely or sources
-    if sum(len(source.text) for source in chosen.values()) > MAX_CODE_BYTES:
-        raise UploadError(f"The upload is too large: over {MAX_CODE_BYTES >> 20} MB of code.")
-    upload = Upload(list(chosen), chosen)
-    _add_companions(upload, files)
+            problems[file.name] = str(problem)
+    likely = [file for file in sources if mentions_a_function(sources[file], settings)]
+    if not likely and (_may_be_work(problems) or not sources):
+        raise UploadError(_nothing_to_grade(files, list(problems.values()), settings))
+    candidates, room = list[str](), MAX_CANDIDATE_BYTES
+    for name in likely or sources:
+        room -= len(sources[name].text)
+        (candidates if room >= 0 else unread).append(name)
+    kept = {*candidates, *(name for name in sources if sources[name].written_by)}
+    upload = Upload(sorted(candidates), {name: sources[name] for name in sorted(kept)}, data)
+    upload.passed_over.update(_may_be_work(problems))
+    if unread:
+        upload.passed_over[unread[0]] = (
+            f"The upload has too much code to search, so {counted(len(unread), 'file')} such as "
+            f"{unread[0]} could not be chosen. Hand in only your own work."
+        )
+    add_companions(upload, files)
     return upload
 
 
@@ -81,35 +136,40 @@ def mentions_a_function(source: Source, settings: Settings) -> bool:
     return any(name in source.text for names in settings.names().values() for name in names)
 
 
-def _source(file: File) -> Source | None:
-    """None for a file that makes no claim to be code."""
-    suffix = PurePosixPath(file.name).suffix.lower()
-    claims_code = suffix in _CODE_SUFFIXES
-    if suffix in _NEVER_CODE or (file.size > MAX_NOTEBOOK_BYTES and not claims_code):
-        return None
-    if file.size > MAX_NOTEBOOK_BYTES:
-        raise UploadError(f"{file.name} is too large: over {MAX_NOTEBOOK_BYTES >> 20} MB.")
-    content = file.read()
-    for signature, kind in _SIGNATURES.items():
-        if content.startswith(signature):
-            raise UploadError(f"{file.name} is {kind}, not Python code.")
-    text = decode(content)
-    if text.count("\0") > len(text) // 4:
-        raise UploadError(f"{file.name} is not plain text. Save it again as UTF-8.")
-    if claims_code and not text.strip():
-        raise UploadError(f"{file.name} is empty.")
-    if looks_like_notebook(text) or (suffix == ".ipynb" and text.lstrip().startswith("{")):
-        try:
-            source = notebook_source(text)
-        except ValueError as error:
-            raise UploadError(f"{file.name} is a damaged notebook: {error}.") from error
-    elif claims_code or re.search(r"^def \w", text[:MAX_SOURCE_BYTES], re.M):
-        source = Source(text)
-    else:
-        return None
-    if len(source.text) > MAX_SOURCE_BYTES:
-        raise UploadError(f"{file.name} is too large: over {MAX_SOURCE_BYTES >> 20} MB of code.")
-    return source
+def _worth_reading(files: list[File], settings: Settings) -> tuple[list[File], list[str]]:
+    """The files that may be the work, likeliest first, and the names of code past the limits."""
+
+    def remoteness(file: File) -> tuple[bool, int]:
+        *folders, name = file.name.lower().split("/")
+        return settings.module.lower() not in name, len(folders)
+
+    chosen, unread = [], []
+    room, code_files, other_files = MAX_READ_BYTES, 0, 0
+    for file in sorted(files, key=lambda file: (not claims_code(file.name), remoteness(file))):
+        if claims_code(file.name):
+            code_files += 1
+            if code_files > MAX_CODE_FILES or room < 0:
+                unread.append(file.name)
+                continue
+        else:
+            is_plausible = file.size <= MAX_SOURCE_BYTES or _DOCUMENT.search(file.name)
+            if PurePosixPath(file.name).suffix.lower() in _NEVER_CODE or not is_plausible:
+                continue
+            other_files += 1
+            if other_files > MAX_OTHER_FILES or room < 0:
+                continue
+        chosen.append(file)
+        room -= min(file.size, MAX_READ_BYTES // 3)  # A larger one is refused unread.
+    return chosen, unread
+
+
+def _may_be_work(problems: dict[str, str]) -> dict[str, str]:
+    """Less pictures, data and empty package files, which nobody meant to be graded."""
+    return {
+        name: problem
+        for name, problem in problems.items()
+        if (claims_code(name) or _DOCUMENT.search(name)) and not name.endswith("__init__.py")
+    }
 
 
 def _nothing_to_grade(files: list[File], problems: list[str], settings: Settings) -> str:
@@ -120,27 +180,3 @@ def _nothing_to_grade(files: list[File], problems: list[str], settings: Settings
         return f"The upload is empty (links and hidden files do not count). {advice}"
     names = clip(listing([file.name for file in files[:5]]), 500)
     return f"The upload holds no Python code, only {names}. {advice}"
-
-
-def _add_companions(upload: Upload, files: list[File]) -> None:
-    """Add the modules that the sources import, and the data files that they name."""
-    pending = list(upload.sources.values())
-    room = MAX_DATA_BYTES
-    while pending:
-        source = pending.pop()
-        imported = source.imported_names()
-        for file in files:
-            if file.name in upload.sources or file.name in upload.data or file.size > room:
-                continue
-            path = PurePosixPath(file.name)
-            if path.suffix != ".py":
-                if path.suffix and path.name in source.text:
-                    upload.data[file.name] = file.read()
-                    room -= file.size
-            elif path.stem in imported or path.parent.name in imported:
-                try:
-                    upload.sources[file.name] = _source(file) or Source("")
-                except UploadError:  # Such as an empty __init__.py.
-                    upload.sources[file.name] = Source("")
-                pending.append(upload.sources[file.name])
-                room -= file.size

@@ -2,21 +2,49 @@
 
 import bisect
 import re
+import sys
 from pathlib import PurePosixPath
 
 from msgspec import Struct, field
 
-_IMPORT = re.compile(r"(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+([\w., \t]*)", re.M)
+_IMPORT = re.compile(
+    r"(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^()]*\)|[\w., \t]*)"
+    r"|(?:%run |_magic\('run', |import_module\(|__import__\()(.*)",
+    re.M,
+)
+# A line that only IPython can read: %magic, !command, `files = !ls`, help? or a pasted prompt.
+IPYTHON_SYNTAX = re.compile(
+    r"^[ \t]*(?:(?:\w[\w, ]{0,80}= *)?(?:%%?[A-Za-z]|!!? ?[A-Za-z./{$])"
+    r"|\?\??\w|[\w.%]+\?\??[ \t]*$)"
+    r"|^(?:>>>|In \[\d+\]:) ",
+    re.M,
+)
+# Slow to import and often unused, so they are loaded ahead only for an upload that wants them.
+_PRELOADS = {
+    "numpy": r"numpy",
+    "pandas": r"pandas|seaborn",
+    "scipy.stats": r"scipy\.stats|from scipy import .*stats",
+    "matplotlib.pyplot": r"matplotlib|seaborn|pylab|\.(plot\b|hist\(|boxplot\()",
+    "IPython.display": r"(from|import) IPython",
+    "IPython.core.inputtransformer2": IPYTHON_SYNTAX.pattern + r"|run_cell_magic.*\\n *[%!]",
+}
 
 
 class Source(Struct, frozen=True):
     text: str
-    # For a notebook: each code cell's first line in the text, and the cell's number.
+    # For a notebook: each cell's first line in the text, and the cell's number.
     cells: list[tuple[int, int]] = field(default_factory=list)
+    text_cells: list[int] = field(default_factory=list)  # By number. They stand as comments.
+    is_export: bool = False  # Of a notebook, by Colab, nbconvert or VS Code.
+    written_by: str = ""  # The notebook that makes this file with %%writefile.
 
     def line(self, number: int) -> str:
         lines = self.text.split("\n")
         return lines[number - 1].strip() if 0 < number <= len(lines) else ""
+
+    def cell_at(self, line: int) -> tuple[int, int] | None:
+        position = bisect.bisect_right(self.cells, line, key=lambda cell: cell[0])
+        return self.cells[position - 1] if position else None
 
     def imported_names(self) -> set[str]:
         """Every word of every import line. Generous, and needs no parsing."""
@@ -31,27 +59,60 @@ class Upload(Struct, frozen=True):
     data: dict[str, bytes] = field(default_factory=dict)
     # The template's data files, which go into the worker's folder over the student's own.
     provided: dict[str, bytes] = field(default_factory=dict)
+    passed_over: dict[str, str] = field(default_factory=dict)  # What to say of each such file.
 
     def imported_names(self) -> set[str]:
         return set().union(*(source.imported_names() for source in self.sources.values()))
 
+    def preloads(self) -> list[str]:
+        """The modules to import before the student's time starts to count."""
+        text = "\n".join(source.text for source in self.sources.values())
+        return [module for module, sign in _PRELOADS.items() if re.search(sign, text, re.M)]
+
     def place(self, file: str, line: int) -> str:
-        cells = self.sources[file].cells
-        if position := bisect.bisect_right(cells, line, key=lambda cell: cell[0]):
-            start, number = cells[position - 1]
-            return f"{file}, cell {number}, line {line - start + 1}"
+        if cell := self.sources[file].cell_at(line):
+            return f"{file}, cell {cell[1]}, line {line - cell[0] + 1}"
         return f"{file}, line {line}"
 
     def helper(self, importer: str, module: str) -> str | None:
-        """The file that `import module` means, next to the importer or in a folder above it."""
-        path = module.replace(".", "/")
-        for folder in PurePosixPath(importer).parents:
-            for file in (f"{folder / path}.py", f"{folder / path}/__init__.py"):
+        """The file that `import module` means. Leading dots make it a relative import.
+
+        It is beside the importer or in a folder above. Failing that it may be anywhere, since
+        sys.path can be set in too many ways to follow.
+        """
+        path = module.lstrip(".").replace(".", "/")
+        endings = (
+            (f"{path}.py", f"{path}/__init__.py", f"{path}.ipynb") if path else ["__init__.py"]
+        )
+        for folder in _searched(importer, module):
+            for file in (str(folder / ending) for ending in endings):
                 if file in self.sources and file != importer:
                     return file
-        return None
+        if module.startswith(".") or module.partition(".")[0] in sys.stdlib_module_names:
+            return None
+        tails = tuple(f"/{ending}" for ending in endings)
+        elsewhere = [file for file in self.sources if file.endswith(tails) and file != importer]
+
+        def is_in_a_named_folder(file: str) -> bool:
+            return PurePosixPath(file).parent.name in self.sources[importer].text
+
+        return max(elsewhere, key=is_in_a_named_folder, default=None)
 
     def has_package(self, importer: str, module: str) -> bool:
-        path = module.replace(".", "/")
-        prefixes = tuple(f"{folder / path}/" for folder in PurePosixPath(importer).parents)
-        return any(file.startswith(prefixes) for file in self.sources)
+        """Whether `import module` can mean a folder of the upload."""
+        path = module.lstrip(".").replace(".", "/")
+        if module.startswith("."):
+            folders = [(folder / path).parts for folder in _searched(importer, module)]
+            return any(
+                PurePosixPath(file).parent.parts[: len(folder)] == folder
+                for folder in folders
+                for file in self.sources
+            )
+        is_standard = module.partition(".")[0] in sys.stdlib_module_names
+        return not is_standard and any(f"/{path}/" in f"/{file}" for file in self.sources)
+
+
+def _searched(importer: str, module: str) -> list[PurePosixPath]:
+    folders = list(PurePosixPath(importer).parents)
+    level = len(module) - len(module.lstrip("."))
+    return folders[level - 1 : level] if level else folders

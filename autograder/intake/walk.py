@@ -2,22 +2,29 @@
 
 import io
 import os
+import re
 import stat
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from autograder.common.errors import UploadError
 from autograder.common.text import decode
 
-MAX_FILES = 5_000
-MAX_BYTES = 100 * 2**20
+MAX_FILES = 200_000  # Only their names are read.
+MAX_INNER_ZIP_BYTES = 100 * 2**20  # A zip inside a zip has to be held in memory.
 MAX_ZIP_DEPTH = 3
 
-_CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv"}
+_CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages"}
+_ENVIRONMENT_SIGNS = ("pyvenv.cfg", "conda-meta")
+_ENVIRONMENT_FOLDER = re.compile(
+    r"(bin|conda-meta|dlls|etc|include|lib|lib64|library|pkgs|scripts|share|tools)/", re.I
+)
+_ENGINE_SIGN = "answers.key"
 _UTF8_NAME = 0x800
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OSError, RuntimeError)
 
@@ -27,6 +34,7 @@ class File:
     name: str
     size: int
     read: Callable[[], bytes]
+    path: Path | None = None  # If it is on disk.
 
 
 def is_clutter(name: str) -> bool:
@@ -34,78 +42,105 @@ def is_clutter(name: str) -> bool:
 
 
 def on_disk(name: str, path: Path) -> File:
-    return File(os.fsencode(name).decode(errors="replace"), path.stat().st_size, path.read_bytes)
+    name = _composed(os.fsencode(name).decode(errors="replace"))
+    return File(name, path.stat().st_size, path.read_bytes, path)
 
 
-def beside(folder: Path) -> Iterator[File]:
+def _composed(name: str) -> str:
+    """macOS stores é as e and an accent, where source code has the one letter."""
+    return unicodedata.normalize("NFC", name)
+
+
+def beside(folder: Path, prefix: str = "") -> Iterator[File]:
     """The files that are directly in a folder."""
     for entry in os.scandir(folder):
         if entry.is_file(follow_symlinks=False) and not is_clutter(entry.name):
-            yield on_disk(entry.name, Path(entry))
+            yield on_disk(prefix + entry.name, Path(entry))
+
+
+def folders_in(folder: Path) -> Iterator[Path]:
+    for entry in os.scandir(folder):
+        is_folder = entry.is_dir(follow_symlinks=False) and not is_clutter(entry.name)
+        if is_folder and not os.path.exists(Path(entry, _ENGINE_SIGN)):
+            yield Path(entry)
 
 
 def in_folder(folder: Path, prefix: str = "") -> Iterator[File]:
     pending = [(folder, prefix)]
-    while pending:
-        folder, prefix = pending.pop()
-        for entry in os.scandir(folder):
-            if is_clutter(entry.name):
-                continue
-            if entry.is_file(follow_symlinks=False):
-                yield on_disk(prefix + entry.name, Path(entry))
-            elif entry.is_dir(follow_symlinks=False) and not _is_installed_code(Path(entry)):
-                pending.append((Path(entry), f"{prefix}{entry.name}/"))
-
-
-def _is_installed_code(folder: Path) -> bool:
-    """A virtual environment, or the kit's own engine."""
-    return any((folder / sign).exists() for sign in ("pyvenv.cfg", "answers.key"))
+    for inner, path in pending:
+        yield from beside(inner, path)
+        is_environment = any((inner / sign).exists() for sign in _ENVIRONMENT_SIGNS)
+        pending += [
+            (each, f"{path}{each.name}/")
+            for each in folders_in(inner)
+            # Beginners do keep their own work in an environment's folder.
+            if not (is_environment and _ENVIRONMENT_FOLDER.match(f"{each.name}/"))
+        ]
 
 
 def with_zips_opened(files: Iterable[File]) -> list[File]:
     found: list[File] = []
-    total = count = 0
+    room, count = MAX_INNER_ZIP_BYTES, 0
 
     def add(file: File, depth: int) -> None:
-        nonlocal total, count
-        total += file.size
+        nonlocal room, count
         count += 1
         if count > MAX_FILES:
             raise UploadError(_too_many_files())
-        if total > MAX_BYTES:
-            raise UploadError(
-                f"The upload is too large: over {MAX_BYTES >> 20} MB once unzipped. "
-                "Hand in only your Python file."
-            )
-        if file.name.lower().endswith(".zip") and depth < MAX_ZIP_DEPTH:
-            for member in _in_zip(file):
-                add(member, depth + 1)
-        else:
-            found.append(file)
+        cost = 0 if file.path else file.size
+        if file.name.lower().endswith(".zip") and depth < MAX_ZIP_DEPTH and cost <= room:
+            room -= cost
+            members = _in_zip(file)
+            if members is not None:
+                for member in members:
+                    add(member, depth + 1)
+                return
+        found.append(file)
 
     for file in files:
         add(file, 0)
-    return sorted(found, key=lambda file: file.name)
+    return sorted(_without_installed_code(found), key=lambda file: file.name)
+
+
+def _without_installed_code(files: list[File]) -> Iterator[File]:
+    """Leave out from zips what in_folder leaves out: environments, and the kit's own engine."""
+    sign = re.compile(rf"(.*/)({'|'.join(map(re.escape, _ENVIRONMENT_SIGNS))})(/|$)")
+    environments = {found[1] for file in files if (found := sign.match(file.name))}
+    engines = {
+        f.name.removesuffix(_ENGINE_SIGN) for f in files if f.name.endswith(f"/{_ENGINE_SIGN}")
+    }
+    for file in files:
+        above = [file.name[: slash.end()] for slash in re.finditer("/", file.name[:1000])]
+        is_environments = any(
+            folder in environments and _ENVIRONMENT_FOLDER.match(file.name, len(folder))
+            for folder in above
+        )
+        if not is_environments and engines.isdisjoint(above):
+            yield file
 
 
 def _too_many_files() -> str:
     return f"The upload has too many files: over {MAX_FILES:,}. Hand in only your Python file."
 
 
-def _in_zip(file: File) -> Iterator[File]:
-    content = file.read()
-    # zipfile would build an object for each entry before any could be counted.
-    if content.count(b"PK\x01\x02") > 10 * MAX_FILES:
-        raise UploadError(_too_many_files())
+def _in_zip(file: File) -> list[File] | None:
+    """None if it is no zip. It is then judged by its content, like any other file."""
+    with file.path.open("rb") if file.path else io.BytesIO(content := file.read()) as stream:
+        # zipfile would build an object for each entry before any could be counted.
+        chunks = iter(partial(stream.read, 2**20), b"")
+        if sum(chunk.count(b"PK\x01\x02") for chunk in chunks) > MAX_FILES:
+            raise UploadError(_too_many_files())
     try:
-        archive = zipfile.ZipFile(io.BytesIO(content))
+        archive = zipfile.ZipFile(file.path or io.BytesIO(content))
     except _ZIP_ERRORS:
-        yield file  # Judged by its content, like any other file.
-        return
-    for member in archive.infolist():
-        parts = path_in_zip(member)
-        if parts and is_plain_file(member) and not any(map(is_clutter, parts)):
-            yield zipped(str(PurePosixPath(file.name, *parts)), archive, member)
+        return None
+    return [
+        zipped("/".join([file.name, *parts]), archive, member)
+        for member in archive.infolist()
+        if (parts := path_in_zip(member))
+        and is_plain_file(member)
+        and not any(map(is_clutter, parts))
+    ]
 
 
 def path_in_zip(member: zipfile.ZipInfo) -> list[str]:
@@ -120,7 +155,7 @@ def is_plain_file(member: zipfile.ZipInfo) -> bool:
 
 
 def zipped(name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> File:
-    return File(name, member.file_size, partial(_unzip, archive, member, name))
+    return File(_composed(name), member.file_size, partial(_unzip, archive, member, name))
 
 
 def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> bytes:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from autograder.common.errors import UploadError
+from autograder.common.errors import GraderFault, UploadError
 from autograder.common.settings import Settings
 from autograder.common.text import listing
 from autograder.intake.upload import Upload
 from autograder.sandbox.connection import Connection, Stopped
 from autograder.sandbox.watchdog import Budget
 from autograder.worker.load_messages import (
+    LeftOut,
     Load,
     Loaded,
     Scope,
@@ -26,6 +27,7 @@ from autograder.worker.messages import Error, Place
 
 MAX_LOAD_ATTEMPTS = 16
 MAX_STUMBLES = 20
+MAX_LEFT_OUT = 1000
 
 
 @dataclass
@@ -43,6 +45,9 @@ class Loading:
         """`worker` gives the running worker, or else starts one."""
         self.upload, self.settings, self._worker = upload, settings, worker
         self.stumbles: dict[Step, Stumble] = {}
+        self.left_out: set[Place] = set()  # Statements that were not run, for want of time.
+        self._has_loaded = False
+        self._timeouts = 0
         self._scope: Scope = "everything"
         self._skip: set[Step] = set()
 
@@ -59,12 +64,6 @@ class Loading:
             raise UploadError(f"{files}: too large or too complex for Python to read.") from stopped
         assert isinstance(outline, Surveyed)
         self.outline = outline
-        if outline.is_tie:
-            raise UploadError(
-                f"{listing([outline.main, *outline.rivals])} define the same number of the "
-                "functions, in different ways, so it is not clear which to grade. "
-                "Hand in only one of them."
-            )
         return outline
 
     def load(self, deadline: float) -> Connection:
@@ -72,18 +71,19 @@ class Loading:
         spent = 0.0
         for attempt in range(1, MAX_LOAD_ATTEMPTS + 1):
             worker = self._worker()
-            budget = Budget(self.settings.limits.load_seconds, deadline)
+            # What fitted the limit once must not miss it by a hair in a later worker.
+            seconds = self.settings.limits.load_seconds * (2 if self._has_loaded else 1)
+            budget = Budget(seconds, deadline)
             try:
                 self._run_top_level(worker, budget)
+                self._has_loaded = True
                 break
-            except Stopped as stopped:
+            except Stopped:
                 spent += budget.spent
                 if attempt == MAX_LOAD_ATTEMPTS or time.monotonic() > deadline:
                     raise
                 if spent > 2.5 * budget.seconds or attempt >= MAX_LOAD_ATTEMPTS - 4:
                     self._scope = "definitions"
-                elif stopped.reason == "time" and self._scope == "everything":
-                    self._scope = "needed"
         return worker
 
     def _run_top_level(self, worker: Connection, budget: Budget) -> None:
@@ -102,17 +102,28 @@ class Loading:
                         raise Stopped(reason, list(reply.error.frames))
                     self._note(running, reply.error)
                     continue
+                if isinstance(reply, LeftOut) and self._exists((reply.place.file, 0)):
+                    if len(self.left_out) < MAX_LEFT_OUT:
+                        self.left_out.add(reply.place)
+                    continue
                 if isinstance(reply, Loaded):
                     return
                 if not (isinstance(reply, Starting) and self._exists(reply.step)):
                     worker.stop("garbled")
                 running, spent_before = reply, budget.spent
         except Stopped as stopped:
+            if not running:  # None of the student's code has run.
+                raise GraderFault(
+                    "A worker stopped while it set out the files. Is the disk full?"
+                ) from stopped
             self._note(running, stopped)
             # When many statements use up the time between them, the last is not to blame.
             is_to_blame = stopped.reason != "time" or spent_before < budget.seconds / 2
-            if running and is_to_blame:
+            if is_to_blame:
                 self._skip.add(running.step)
+            self._timeouts += stopped.reason == "time"
+            if self._scope == "everything" and (self._timeouts > 1 or not is_to_blame):
+                self._scope = "needed"
             raise
 
     def _exists(self, step: Step) -> bool:

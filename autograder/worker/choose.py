@@ -1,20 +1,23 @@
 """Which of an upload's files to grade as each module, and by which names."""
 
 import ast
-from dataclasses import dataclass
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from autograder.common.settings import Settings
-from autograder.common.statements import DEFINITIONS, IMPORTS, bound_and_read, needed
+from autograder.common.statements import DEFINITIONS, IMPORTS
 from autograder.intake.upload import Upload
-from autograder.worker.parse import is_main_guard, is_stub, parse
+from autograder.worker.names import bindings, needed_for
+from autograder.worker.parse import is_main_guard, is_stub, module_of, parse
 
 
 @dataclass
 class Choice:
     file: str
-    rivals: list[str]  # Other files with as many of the parts, written differently.
-    is_tie: bool  # Not even the files' names tell them apart.
+    # Where not even their names tell files apart: each version, as the list of its copies.
+    tied: list[list[str]] = field(default_factory=list)
 
 
 def choose(upload: Upload, settings: Settings) -> dict[str, Choice]:
@@ -24,8 +27,8 @@ def choose(upload: Upload, settings: Settings) -> dict[str, Choice]:
     # A script has no name to look for, so it gets a file that no other module has taken.
     for module in sorted(modules, key=lambda module: not _names(settings, modules[module])):
         files = list(upload.candidates)
-        if module != settings.module:
-            files += [f for f in upload.sources if f not in files and _stem(f) == module.lower()]
+        if module != settings.module and module.lower() not in map(_stem, files):
+            files += [f for f in upload.sources if _stem(f) == module.lower()]
         if names := _names(settings, modules[module]):
             ranks = {file: _rank(upload, file, names) for file in files}
             if len(modules) > 1:
@@ -42,7 +45,7 @@ def choose(upload: Upload, settings: Settings) -> dict[str, Choice]:
             is_script = any(settings.functions[part].script for part in modules[module])
             chosen[module] = _best(upload, module, ranks, None if is_script else names)
     found = {module: chosen[module] for module in modules if module in chosen}
-    return found or {next(iter(modules)): Choice(upload.candidates[0], [], is_tie=False)}
+    return found or {next(iter(modules)): Choice(upload.candidates[0])}
 
 
 def parts_by_module(settings: Settings) -> dict[str, list[str]]:
@@ -64,7 +67,7 @@ def offered(upload: Upload, file: str, closed: set[str] | None = None) -> dict[s
     names = {}
     for statement in parsed.statements:
         if isinstance(statement, ast.ImportFrom):
-            module, alias = "." * statement.level + (statement.module or ""), statement.names[0]
+            module, alias = module_of(statement), statement.names[0]
             helper = upload.helper(file, module)
             if helper and helper not in closed:
                 helpers[module] = offered(upload, helper, closed)
@@ -76,8 +79,30 @@ def offered(upload: Upload, file: str, closed: set[str] | None = None) -> dict[s
         elif isinstance(statement, DEFINITIONS):
             names[statement.name] = not is_stub(statement)
         elif not (isinstance(statement, ast.Import | ast.Expr) or is_main_guard(statement)):
-            names.update(dict.fromkeys(bound_and_read(statement)[0], not is_stub(statement)))
+            for name, nodes in bindings(statement).items():
+                if not all(isinstance(node, IMPORTS) for node in nodes):
+                    names[name] = not all(map(is_stub, nodes))
     return names | {block.name: True for block in parsed.broken}
+
+
+def imports(upload: Upload, file: str) -> Iterator[tuple[str, int]]:
+    """Each module that the file may import, with the line. `from a import b` may import a.b."""
+    for node in ast.walk(ast.Module(parse(file, upload.sources[file]).statements, [])):
+        if isinstance(node, ast.Import):
+            yield from ((alias.name, node.lineno) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            package = module_of(node) + "." * bool(node.module)
+            yield module_of(node), node.lineno
+            yield from ((package + alias.name, node.lineno) for alias in node.names)
+
+
+def with_helpers(upload: Upload, graded: list[str]) -> list[str]:
+    files = list(graded)
+    for file in files if len(upload.sources) > 1 else ():
+        for module, _ in imports(upload, file):
+            if (helper := upload.helper(file, module)) and helper not in files:
+                files.append(helper)
+    return files
 
 
 def is_written_script(upload: Upload, file: str) -> bool:
@@ -119,20 +144,30 @@ def _best(
     best = max(ranks.values())
     leaders = [file for file in ranks if ranks[file] == best]
     proper = [file for file in leaders if PurePosixPath(file).name == f"{module}.py"]
-    leaders.sort(key=lambda file: (file not in proper, file.count("/"), not file.endswith(".py")))
-    versions: dict[object, str] = {}
-    for file in leaders:
-        versions.setdefault(len(leaders) > 1 and _essence(upload, file, names), file)
-    file, *rivals = versions.values()
-    tied = [rival for rival in rivals if rival in proper or not proper] if best[0] else []
-    return Choice(file, tied or rivals, bool(tied))
+    finalists = sorted(proper or leaders, key=lambda f: (f.count("/"), not f.endswith(".py")))
+    if len(finalists) == 1 or not best[0]:
+        return Choice(finalists[0])
+    versions: dict[tuple[str, ...], list[str]] = {}
+    for file in finalists:
+        versions.setdefault(tuple(_essence(upload, file, names)), []).append(file)
+    return Choice(finalists[0], list(versions.values()) if len(versions) > 1 else [])
 
 
-def _essence(upload: Upload, file: str, names: list[list[str]] | None) -> tuple[str, ...]:
-    """The code that the parts depend on, so that two copies are no tie."""
-    parsed = parse(file, upload.sources[file])
-    statements = parsed.statements
-    if names is not None:
-        kept = needed(statements, [name for accepted in names for name in accepted])
-        statements = [statements[position] for position in sorted(kept)]
-    return *map(ast.dump, statements), *(block.error for block in parsed.broken)
+def _essence(upload: Upload, main: str, names: list[list[str]] | None) -> Iterator[str]:
+    """The code that the parts depend on, less its docstrings, so that two copies are no tie."""
+    for file in with_helpers(upload, [main]):
+        parsed = parse(file, upload.sources[file])
+        statements = parsed.statements
+        if names is not None and file == main:
+            kept = needed_for(statements, [name for accepted in names for name in accepted])
+            statements = [statements[position] for position in sorted(kept)]
+        code = deepcopy(ast.Module(statements, []))
+        for node in ast.walk(code):
+            if isinstance(body := getattr(node, "body", None), list):
+                body[:] = [each for each in body if not _is_prose(each)]
+        yield ast.dump(code)
+        yield from (block.name for block in parsed.broken)
+
+
+def _is_prose(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)

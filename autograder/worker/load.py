@@ -3,21 +3,37 @@
 import ast
 import builtins
 import errno
+import os
+import posixpath
 import sys
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from importlib.machinery import ModuleSpec
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from types import ModuleType
 from typing import Any
 
-from autograder.common.statements import DEFINITIONS, IMPORTS, bound_and_read, needed
+from autograder.common.statements import DEFINITIONS, IMPORTS
 from autograder.common.text import clip
-from autograder.worker.load_messages import Load, Starting, Stumbled
+from autograder.worker.layout import lay_out
+from autograder.worker.load_messages import LeftOut, Load, Starting, Stumbled
+from autograder.worker.magics import run_mode
 from autograder.worker.messages import MAX_FRAMES, Error, Message, Place
-from autograder.worker.parse import compiled, parse
+from autograder.worker.names import bindings, needed_for
+from autograder.worker.parse import (
+    ANNOTATION_HOOK,
+    compiled,
+    is_main_guard,
+    is_stub,
+    module_of,
+    parse,
+)
+
+# Relative imports need packages, so each folder of the upload is one, under this name.
+_ROOT_PACKAGE = "__upload__"
+_DOT = "\u2024"  # Stands for a dot in a folder's name.
 
 
 class Loader:
@@ -30,6 +46,8 @@ class Loader:
         self._modules: dict[str, ModuleType] = {}  # By file, whatever name it is imported by.
         self._callables: dict[tuple[str, str], object] = {}
         self._is_in_script = False
+        self._running: Starting | None = None
+        self._being_run: set[str] = set()  # By %run.
 
     @property
     def functions(self) -> dict[str, Any]:
@@ -40,8 +58,11 @@ class Loader:
         return found
 
     def load(self) -> None:
-        self._lay_out_files()
+        lay_out(self.upload, self.main)
+        self.home = os.getcwd()
+        vars(builtins).update({ANNOTATION_HOOK: _annotation, "display": _display})
         sys.meta_path.insert(0, self)
+        self._prefer_own_modules()
         for name, part in self.settings.functions.items():
             if not part.script and self._module_of(name) in self.request.files:
                 self.namespace(part.module)
@@ -83,11 +104,21 @@ class Loader:
         self.send = lambda message: None
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        if name.partition(".")[0] in self.settings.libraries:
+        root, *inside = name.split(".")
+        if root in self.settings.libraries:
             return None
-        file = self.upload.helper(self.main, name) or self.request.files.get(name)
-        is_package = self.upload.has_package(self.main, name)
-        if not (file or (is_package and name not in sys.stdlib_module_names)):
+        if root == _ROOT_PACKAGE:
+            stem = "/".join(inside).replace(_DOT, ".")
+            options = (f"{stem}.py", posixpath.join(stem, "__init__.py"))
+            file = next((each for each in options if each in self.upload.sources), None)
+            is_package = not stem or any(f.startswith(f"{stem}/") for f in self.upload.sources)
+        else:
+            frames = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(None))
+            importer = next((each for each in frames if each in self.upload.sources), self.main)
+            graded = self.request.files.get(name)
+            file = self.upload.helper(importer, name) or (graded if graded != importer else None)
+            is_package = self.upload.has_package(importer, name)
+        if not (file or is_package):
             return None
         return ModuleSpec(name, self, origin=file, is_package=is_package)  # type: ignore[arg-type]
 
@@ -119,21 +150,19 @@ class Loader:
             described.exhausts = "threads"
         return described
 
-    def _lay_out_files(self) -> None:
-        folder = PurePosixPath(self.main).parent
-        own = {self.main: self.upload.sources[self.main].text.encode()}
-        for name, content in (self.upload.data | own).items():
-            if PurePosixPath(name).is_relative_to(folder):
-                path = Path(PurePosixPath(name).relative_to(folder))
-                try:
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    path.write_bytes(content)
-                except OSError:  # A name that this system cannot store.
-                    continue
-        for name, content in self.upload.provided.items():
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_bytes(content)
-        self.upload.provided.clear()  # They would count against the student's memory.
+    def _prefer_own_modules(self) -> None:
+        """A helper named queue.py hides the standard one, though a library has imported that."""
+        for importer in self.request.files.values():
+            for name in self.upload.sources[importer].imported_names() & sys.stdlib_module_names:
+                beside = posixpath.join(posixpath.dirname(importer), f"{name}.py")
+                if (
+                    self.upload.helper(importer, name) == beside
+                    and name not in sys.builtin_module_names
+                ):
+                    sys.modules.pop(name, None)
+        if not self._file_for("check"):  # A notebook may still call the kit's check().
+            kit = sys.modules["check"] = ModuleType("check")
+            vars(kit)["check"] = lambda *arguments, **options: None
 
     def _module_of(self, part: str) -> str:
         return self.settings.functions[part].module or self.settings.module
@@ -185,62 +214,94 @@ class Loader:
             for statement in parse(file, source).statements:
                 if isinstance(statement, DEFINITIONS) and statement.name == name:
                     found = [statement]
-                elif not isinstance(statement, IMPORTS) and name in bound_and_read(statement)[0]:
+                elif name in bindings(statement) and not (
+                    isinstance(statement, IMPORTS) or is_main_guard(statement)
+                ):
                     found.append(statement)
             if found:
                 return "\n".join(_text_of(statement, source.text) for statement in found)
         # It is imported from a helper, perhaps under another name.
         for file in files:
-            for statement in reversed(parse(file, self.upload.sources[file]).statements):
-                match statement:
-                    case ast.ImportFrom(module, [alias], level) if (alias.asname or alias.name) in (
-                        name,
-                        "*",
-                    ):
-                        if helper := self.upload.helper(file, "." * level + (module or "")):
-                            with suppress(KeyError, RecursionError):
-                                return self._definition([helper], alias.name.strip("*") or name)
+            bound = bindings(*parse(file, self.upload.sources[file]).statements)
+            for node in reversed([*bound.get("*", []), *bound.get(name, [])]):
+                if isinstance(node, ast.ImportFrom):
+                    helper = self.upload.helper(file, module_of(node))
+                    with suppress(KeyError, RecursionError):
+                        original = node.names[0].name.strip("*") or name
+                        return self._definition([helper] if helper else [], original)
         raise KeyError(name)
 
     def _run(self, file: str, module: ModuleType) -> None:
-        module.__file__ = PurePosixPath(file).name
+        path = posixpath.relpath(f"/{file}", f"/{posixpath.dirname(self.main)}")
+        folders = [folder.replace(".", _DOT) for folder in file.split("/")[:-1]]
+        module.__file__ = os.path.normpath(os.path.join(self.home, path))
+        module.__package__ = ".".join([_ROOT_PACKAGE, *folders])
+        self._run_statements(file, vars(module))
+
+    def _run_statements(self, file: str, names: dict[str, Any]) -> None:
         statements = parse(file, self.upload.sources[file]).statements
-        if self._is_in_script:
-            exec(compiled(statements, file), vars(module))
+        in_scope, importing = self._in_scope(file, statements), self._running
+        for position, statement in enumerate(statements):
+            if self._is_in_script:
+                self._execute(statement, file, names)
+            elif position not in in_scope:
+                self.send(LeftOut(Place(file, statement.lineno)))
+            elif (file, position) not in self.request.skip:
+                self._announce(Starting((file, position), statement.lineno))
+                try:
+                    self._execute(statement, file, names)
+                except BaseException as error:
+                    self.send(Stumbled(self.describe(error)))
+                for name in self.request.spelled.values():
+                    if callable(names.get(name)):
+                        self._callables[file, name] = names[name]
+        if importing:  # What happens next is that statement's doing again.
+            self._announce(importing)
+
+    def _announce(self, statement: Starting) -> None:
+        self._running = statement
+        self.send(statement)
+
+    def _execute(self, statement: ast.stmt, file: str, names: dict[str, Any]) -> None:
+        mode = run_mode(statement)
+        other = self.upload.helper(file, module_of(statement)) if mode else None
+        if not other or other in self._being_run:
+            exec(compiled([statement], file), names)
             return
-        for position in self._positions(file, statements):
-            statement = statements[position]
-            self.send(Starting((file, position), statement.lineno))
-            try:
-                exec(compiled([statement], file), vars(module))
-            except BaseException as error:
-                self.send(Stumbled(self.describe(error)))
-            for name in self.request.spelled.values():
-                if callable(value := vars(module).get(name)):
-                    self._callables[file, name] = value
+        self._being_run.add(other)
+        theirs = names if mode == "shared" else {"__name__": "__main__", "__file__": other}
+        try:
+            self._run_statements(other, theirs)
+        finally:
+            self._being_run.remove(other)
+        names.update({name: value for name, value in theirs.items() if not name.endswith("__")})
 
-    def _positions(self, file: str, statements: list[ast.stmt]) -> list[int]:
-        request = self.request
+    def _in_scope(self, file: str, statements: list[ast.stmt]) -> set[int]:
         chosen = set(range(len(statements)))
-        if request.scope != "everything":
-            chosen = {p for p in chosen if _only_defines(statements[p])}
-        if request.scope == "needed":
-            chosen |= needed(statements, self._roots(file, statements))
-        return sorted(p for p in chosen if (file, p) not in request.skip)
+        if self.request.scope != "everything":
+            chosen = {position for position in chosen if _only_defines(statements[position])}
+        if self.request.scope == "needed":
+            roots = list(self.request.spelled.values())
+            if file not in self.request.files.values():  # Another file may use any of its names.
+                others = "".join(s.text for name, s in self.upload.sources.items() if name != file)
+                roots += [name for name in bindings(*statements) if name in others]
+            chosen |= needed_for(statements, roots)
+        return chosen
 
-    def _roots(self, file: str, statements: list[ast.stmt]) -> list[str]:
-        if file in self.request.files.values():
-            return list(self.request.spelled.values())
-        defined = [statement.name for statement in statements if isinstance(statement, DEFINITIONS)]
-        others = [source.text for name, source in self.upload.sources.items() if name != file]
-        assigned = [
-            node.id
-            for statement in statements
-            if isinstance(statement, ast.Assign)
-            for node in ast.walk(statement.targets[0])
-            if isinstance(node, ast.Name)
-        ]
-        return [name for name in defined + assigned if any(name in text for text in others)]
+
+def _annotation(text: str) -> object:
+    """One that names a missing import, or a class that is not whole yet, stays as text."""
+    caller = sys._getframe(1)
+    try:
+        return eval(text, caller.f_globals, caller.f_locals)
+    except Exception:
+        return text
+
+
+def _display(*values: object, **options: object) -> None:
+    """Jupyter has this without an import."""
+    for value in values:
+        print(repr(value))
 
 
 def _unregister(modules: dict[str, ModuleType]) -> dict[str, ModuleType]:
@@ -257,4 +318,8 @@ def _text_of(statement: ast.stmt, text: str) -> str:
 def _only_defines(statement: ast.stmt) -> bool:
     if isinstance(statement, ast.Assign | ast.AnnAssign):
         return not any(isinstance(node, ast.Call) for node in ast.walk(statement))
-    return isinstance(statement, DEFINITIONS + IMPORTS)
+    return (
+        isinstance(statement, DEFINITIONS + IMPORTS)
+        or is_stub(statement)
+        or is_main_guard(statement)
+    )

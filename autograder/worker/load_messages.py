@@ -26,6 +26,16 @@ class Load(Message):
     skip: set[Step]  # These stopped an earlier worker.
 
 
+class Lint(Message):
+    upload: Upload  # Its candidates are the files to check.
+
+
+class Linted(Message):
+    score: float  # Out of 10.
+    count: int
+    first_messages: list[tuple[Place, str]]
+
+
 class Broken(Struct, array_like=True):
     """A block that does not parse, and the function or class that it defines."""
 
@@ -34,18 +44,39 @@ class Broken(Struct, array_like=True):
     name: str
 
 
+class Redefinition(Struct, array_like=True):
+    """A name that a part uses, and that is given a new meaning further down."""
+
+    name: str
+    first: Place | None  # None for a builtin.
+    last: Place
+
+
+class Conditional(Struct, array_like=True):
+    """A name that is set in a top-level block which does not run, or may stop early."""
+
+    name: str
+    place: Place
+    block: Literal["main guard", "try"]
+    failing: Place | None = None  # The import in that `try` of a module that is not installed.
+
+
 class Surveyed(Message):
     main: str
     files: dict[str, str]  # The file that is graded as each module of assignment.toml.
-    rivals: list[str]  # Other files with as many of the parts, written differently.
-    is_tie: bool
+    used: list[str]  # Those, and the helper modules that they import.
+    others: list[str]  # Unused files that have work on some of the parts too.
+    tied: list[list[str]]  # Where no file stands out: each version, as the list of its copies.
     written: list[str]  # The parts that are more than stubs.
     spelled: dict[str, str]  # The name that each part goes by.
     broken: list[Broken]
     imports: list[tuple[str, Place]]
     header: str
     definitions: list[tuple[str, Place, bool]]  # With whether each is at the top level.
-    guarded: list[str]  # The names that are set under the main guard.
+    ignored_stubs: list[tuple[str, Place]]
+    conditionals: list[Conditional]
+    redefinitions: dict[str, list[Redefinition]]  # By part.
+    breaches: dict[str, tuple[str, Place]]  # By part: an entry of its `forbid`, and where.
 
 
 class Starting(Message):
@@ -59,9 +90,15 @@ class Stumbled(Message):
     error: Error
 
 
+class LeftOut(Message):
+    """A top-level statement is not run, since the scope does not include it."""
+
+    place: Place
+
+
 class Loaded(Message):
     pass
 
 
-LoadRequest = Survey | Load
-LoadReply = Surveyed | Starting | Stumbled | Loaded
+LoadRequest = Survey | Load | Lint
+LoadReply = Surveyed | Starting | Stumbled | LeftOut | Loaded | Linted

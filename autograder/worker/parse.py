@@ -1,29 +1,33 @@
 """Parsing a file so that a syntax error costs only the top-level block that holds it."""
 
-import __future__
-
 import ast
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 from types import CodeType
 
-from autograder.common.statements import one_import_each
+from autograder.common.statements import DEFINITIONS, one_import_each
 from autograder.common.text import clip
+from autograder.intake.notebook import NBCONVERT_CELL
 from autograder.intake.upload import Source
 from autograder.worker.load_messages import Broken
+from autograder.worker.magics import Magics, as_python
 from autograder.worker.messages import Place
+from autograder.worker.names import bindings
 
 MAX_BROKEN = 50
 MAX_JOINED_BLOCKS = 200
+ANNOTATION_HOOK = "__annotation__"  # A builtin that the loader adds.
 
 _BLOCK_START = re.compile(r"(?![\s#)\]}]|(?:else|elif|except|finally)\b).")
 _DEFINITION = re.compile(r"\s*(?:async\s+)?(?:def|class)\s+(\w+)")
 _ASSIGNMENT = re.compile(r"(\w+) *(?::[^=]+)?=(?!=)")
 _OPENS_CODE = re.compile(r"(def|class|import|from)\b|@")
-_MAGIC = re.compile(r"^([ \t]*)(?:(?:\w+ *= *)?[%!]{1,2} ?[A-Za-z./].*|[\w.]+\?{1,2})$", re.M)
 _UNFINISHED = re.compile(r"never closed|unterminated triple|unexpected EOF|expected an indented")
+_BAD_ESCAPE = r"a backslash in this string starts an escape. For a path, write \\ or /"
 _PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
@@ -33,7 +37,6 @@ def _expand_tabs(width: int) -> Callable[[str], str]:
 
 # Each is tried only on a block that does not parse as it stands. None moves a line.
 _REPAIRS: tuple[Callable[[str], str], ...] = (
-    lambda text: _MAGIC.sub(r"\1pass", text),
     _expand_tabs(4),
     _expand_tabs(8),
     lambda text: re.sub("[\ufeff\u200b\x1a]", "", text.replace("\xa0", " ")),
@@ -44,13 +47,17 @@ _REPAIRS: tuple[Callable[[str], str], ...] = (
 class Parsed:
     statements: list[ast.stmt] = field(default_factory=list)
     broken: list[Broken] = field(default_factory=list)
+    ignored_stubs: list[tuple[str, Place]] = field(default_factory=list)
 
 
 def compiled(statements: list[ast.stmt], file: str) -> CodeType:
-    # Annotations are never evaluated, so one that names a missing import costs nothing.
-    flags = __future__.annotations.compiler_flag
-    code: CodeType = compile(ast.Module(statements, []), file, "exec", flags, dont_inherit=True)
-    return code
+    return compile(ast.Module(statements, []), file, "exec", dont_inherit=True)
+
+
+def module_of(statement: ast.AST) -> str:
+    """The module of a `from` import, with its leading dots."""
+    assert isinstance(statement, ast.ImportFrom)
+    return "." * statement.level + (statement.module or "")
 
 
 def is_main_guard(statement: ast.stmt) -> bool:
@@ -60,7 +67,7 @@ def is_main_guard(statement: ast.stmt) -> bool:
     return False
 
 
-def is_stub(statement: ast.stmt) -> bool:
+def is_stub(statement: ast.AST) -> bool:
     """Whether it is a placeholder, of the kind that a template has."""
     match statement:
         case ast.ClassDef(bases=[_, *_], body=body) if not any(
@@ -69,51 +76,98 @@ def is_stub(statement: ast.stmt) -> bool:
             return False  # An exception class is whole with an empty body.
         case ast.FunctionDef(body=body) | ast.AsyncFunctionDef(body=body) | ast.ClassDef(body=body):
             return all(map(is_stub, body))
-        case ast.Return(value) | ast.Assign(value=value) | ast.AnnAssign(value=value):
-            return not value or (isinstance(value, ast.Constant) and value.value in (None, ...))
-        case ast.Pass() | ast.Raise() | ast.Expr(ast.Constant()):
+        case ast.Return(value) | ast.Assign([ast.Name()], value) | ast.AnnAssign(value=value) if (
+            value
+        ):
+            return isinstance(value, ast.Constant) and value.value in (None, ...)
+        case ast.Return() | ast.Pass() | ast.Raise() | ast.Expr(ast.Constant()):
             return True
     return False
 
 
 def parse(file: str, source: Source) -> Parsed:
-    return _parse(file, source.text)
+    return _parse(file, source.text, tuple(line - 1 for line, _ in source.cells), source.is_export)
 
 
 @cache
-def _parse(file: str, text: str) -> Parsed:
-    try:
-        parsed = Parsed(_statements(text))
-    except _PARSE_ERRORS:
-        parsed = _parse_by_blocks(file, text.split("\n"))
+def _parse(file: str, text: str, cell_starts: tuple[int, ...], is_export: bool) -> Parsed:
+    """Cell by cell, so that what one leaves unfinished cannot swallow the next."""
+    lines, parsed = text.split("\n"), Parsed()
+    if is_export:
+        cell_starts = tuple(at for at, line in enumerate(lines) if NBCONVERT_CELL.match(line))
+    for start, end in pairwise([0, *cell_starts, len(lines)]):
+        try:
+            # IPython's transformer takes quadratic time, so a whole file goes by blocks.
+            parsed.statements += _repaired(lines, start, end) if cell_starts else _statements(text)
+        except _PARSE_ERRORS:
+            _parse_by_blocks(parsed, file, lines, start, end)
+    if is_export:  # Colab makes a string of each text cell, whose LaTeX may not be valid in one.
+        parsed.broken = [
+            each for each in parsed.broken if each.name or _BAD_ESCAPE not in each.error
+        ]
     parsed.statements = list(one_import_each(parsed.statements))
+    _soften_annotations(parsed)
+    _drop_late_stubs(parsed, file)
     return parsed
 
 
 def _statements(text: str, start: int = 0) -> list[ast.stmt]:
     tree = ast.parse(text)
-    compiled(tree.body, "")  # Some errors, such as a stray `return`, show only here.
+    if "get_ipython" in text:
+        Magics(lambda code: ast.parse(code).body).visit(tree)
+    # Some errors, such as a stray `return`, show only here.
+    compiled([each for each in tree.body if not _is_future_import(each)], "")
     return ast.increment_lineno(tree, start).body if start else tree.body
 
 
 def _repaired(lines: list[str], start: int, end: int) -> list[ast.stmt]:
     text = "\n".join(lines[start:end]) + "\n"
-    try:
+    with suppress(*_PARSE_ERRORS):
         return _statements(text, start)
-    except _PARSE_ERRORS:
-        for repair in _REPAIRS:
-            if (mended := repair(text)) != text:
-                try:
-                    return _statements(mended, start)
-                except _PARSE_ERRORS:
-                    continue
-        raise
+    text = as_python(text)
+    for repair in _REPAIRS:
+        if (mended := repair(text)) != text:
+            with suppress(*_PARSE_ERRORS):
+                return _statements(mended, start)
+    return _statements(text, start)
 
 
-def _parse_by_blocks(file: str, lines: list[str]) -> Parsed:
-    parsed = Parsed()
-    edges = [index for index, line in enumerate(lines) if index and _BLOCK_START.match(line)]
-    edges = [0, *edges, len(lines)]
+def _is_future_import(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
+
+
+def _soften_annotations(parsed: Parsed) -> None:
+    """Have each evaluated by the loader's hook, so that one that fails just stays text."""
+    futures = [each for each in parsed.statements if _is_future_import(each)]
+    stay_text = "annotations" in bindings(*futures)
+    parsed.statements = [each for each in parsed.statements if not _is_future_import(each)]
+    for node in ast.walk(ast.Module(parsed.statements, [])):
+        for slot in ("annotation", "returns"):
+            if annotation := getattr(node, slot, None):
+                text = ast.Constant(ast.unparse(annotation))
+                hooked = ast.Call(ast.Name(ANNOTATION_HOOK, ast.Load()), [text], [])
+                softened = ast.copy_location(text if stay_text else hooked, annotation)
+                setattr(node, slot, ast.fix_missing_locations(softened))
+
+
+def _drop_late_stubs(parsed: Parsed, file: str) -> None:
+    """A template's stub that is left below the written definition would replace it."""
+    written_at = {block.name: block.place.line for block in parsed.broken}
+    kept = []
+    for statement in parsed.statements:
+        line = statement.lineno
+        if not is_stub(statement):
+            if not is_main_guard(statement):
+                written_at |= dict.fromkeys(bindings(statement), line)
+        elif isinstance(statement, DEFINITIONS) and written_at.get(statement.name, line) < line:
+            parsed.ignored_stubs.append((statement.name[:100], Place(file, line)))
+            continue
+        kept.append(statement)
+    parsed.statements = kept
+
+
+def _parse_by_blocks(parsed: Parsed, file: str, lines: list[str], first: int, end: int) -> None:
+    edges = [first, *(at for at in range(first + 1, end) if _BLOCK_START.match(lines[at])), end]
     position = 0
     while position < len(edges) - 1:
         start, ends = edges[position], edges[position + 1 : position + 1 + MAX_JOINED_BLOCKS]
@@ -124,7 +178,6 @@ def _parse_by_blocks(file: str, lines: list[str]) -> Parsed:
                 _take_block(parsed, file, lines, start, ends[:1])
             position += 1
     del parsed.broken[MAX_BROKEN:]
-    return parsed
 
 
 def _take_block(parsed: Parsed, file: str, lines: list[str], start: int, ends: list[int]) -> int:
@@ -144,7 +197,9 @@ def _take_block(parsed: Parsed, file: str, lines: list[str], start: int, ends: l
     line = min(start + (getattr(cause, "lineno", 1) or 1), ends[span - 1])
     message = getattr(cause, "msg", "this code is too complex for Python to read")
     if "unicode error" in message:
-        message = r"a backslash in this string starts an escape. For a path, write \\ or /"
+        message = _BAD_ESCAPE
+    elif re.match(r"([<=>])\1{6}( |$)", lines[line - 1]):
+        message = "git left a merge conflict here. Keep one side, and delete the marker lines"
     message = re.sub(r"line (\d+)", lambda found: f"line {int(found[1]) + start}", message)
     owner = _DEFINITION.match(lines[start]) or _ASSIGNMENT.match(lines[start])
     if _salvage(parsed, lines, start, line - 1):

@@ -1,93 +1,108 @@
 """Reading an upload's outline, without running any of it."""
 
 import ast
+import builtins
 import re
 import sys
 from collections.abc import Iterator
-from itertools import takewhile
+from importlib.util import find_spec
+from itertools import islice, takewhile
 
-from autograder.common.statements import DEFINITIONS, bound_and_read
+from autograder.common.settings import Settings
+from autograder.common.statements import DEFINITIONS, IMPORTS
 from autograder.intake.upload import Upload
-from autograder.worker.choose import choose, is_written_script, offered, parts_by_module
-from autograder.worker.load_messages import Survey, Surveyed
+from autograder.worker import choose
+from autograder.worker.load_messages import Conditional, Redefinition, Survey, Surveyed
 from autograder.worker.messages import Place
-from autograder.worker.parse import is_main_guard, parse
+from autograder.worker.names import bindings
+from autograder.worker.parse import is_main_guard, is_stub, parse
+from autograder.worker.uses import Uses
 
 MAX_LISTED = 500
 
 
 def survey(request: Survey) -> Surveyed:
     upload, settings = request.upload, request.settings
-    choices = choose(upload, settings)
-    graded = list(dict.fromkeys(choice.file for choice in choices.values()))
-    main = graded[0]
-    spelled, written = {}, []
-    for module, parts in parts_by_module(settings).items():
-        file = choices[module].file if module in choices else None
-        names = offered(upload, file) if file else {}
-        for part in parts:
-            # A written alias beats the template's stub.
-            spelled[part] = max(settings.names()[part], key=lambda name: names.get(name, -1))
-            is_script = settings.functions[part].script
-            if file and (
-                is_written_script(upload, file) if is_script else names.get(spelled[part])
-            ):
-                written.append(part)
-    contested = max(choices.values(), key=lambda choice: (choice.is_tie, bool(choice.rivals)))
-    files = _with_helpers(upload, graded)
-    return Surveyed(
+    choices = choose.choose(upload, settings)
+    files = {module: choice.file for module, choice in choices.items()}
+    graded = list(dict.fromkeys(files.values()))
+    main, used = graded[0], choose.with_helpers(upload, graded)
+    parsed = [parse(file, upload.sources[file]) for file in used]
+    # A notebook that makes the graded file may have the opening comment.
+    headed = [main, *{upload.sources[main].written_by} & upload.sources.keys()]
+    outline = Surveyed(
         main=main,
-        files={module: choice.file for module, choice in choices.items()},
-        rivals=contested.rivals[:10],
-        is_tie=contested.is_tie,
-        written=written,
-        spelled=spelled,
-        broken=[block for file in files for block in parse(file, upload.sources[file]).broken],
-        imports=[
-            (library, place)
-            for file in files
-            for library, place in _libraries(upload, file)
-            if library not in choices
-        ][:MAX_LISTED],
-        header=_header(upload.sources[main].text, _statements(upload, main))[:20_000],
+        files=files,
+        used=used[:MAX_LISTED],
+        others=list(islice(_others(upload, settings, [*used, *headed]), 10)),
+        tied=next((choice.tied for choice in choices.values() if choice.tied), []),
+        written=[],
+        spelled={part: part for part in settings.functions},
+        broken=[block for each in parsed for block in each.broken][:MAX_LISTED],
+        imports=[found for file in used for found in _libraries(upload, file, files)][:MAX_LISTED],
+        header="\n".join(_header(upload, file) for file in headed)[:20_000],
         definitions=[found for file in graded for found in _definitions(upload, file)][:MAX_LISTED],
-        guarded=[name[:100] for file in files for name in _guarded(upload, file)][:MAX_LISTED],
+        ignored_stubs=[stub for each in parsed for stub in each.ignored_stubs][:MAX_LISTED],
+        conditionals=[found for file in used for found in _conditionals(upload, file)][:MAX_LISTED],
+        redefinitions={},
+        breaches={},
     )
+    for module, parts in choose.parts_by_module(settings).items():
+        if module in files:
+            _add_parts(outline, request, files[module], parts)
+    return outline
+
+
+def _add_parts(outline: Surveyed, request: Survey, file: str, parts: list[str]) -> None:
+    upload, settings = request.upload, request.settings
+    offered = choose.offered(upload, file)
+    redefined = list(islice(_redefinitions(upload, file), MAX_LISTED))
+    for part in parts:
+        declared = settings.functions[part]
+        # A written alias beats the template's stub.
+        name = max(settings.names()[part], key=lambda name: offered.get(name, -1))
+        outline.spelled[part] = name
+        if choose.is_written_script(upload, file) if declared.script else offered.get(name):
+            outline.written.append(part)
+        if declared.forbid or redefined:
+            uses = Uses(upload, outline.files, name, file, declared.script)
+            if breach := uses.first(declared.forbid):
+                outline.breaches[part] = breach
+            # A variable or a script sets its names in order. A function sees only the last value.
+            is_definition = any(
+                isinstance(each, DEFINITIONS) and each.name == name
+                for each in _statements(upload, file)
+            )
+            found = [each for each in redefined if (each.name, file, None) in uses.globals]
+            outline.redefinitions[part] = found[:3] if is_definition else []
 
 
 def _statements(upload: Upload, file: str) -> list[ast.stmt]:
     return parse(file, upload.sources[file]).statements
 
 
-def _imports(upload: Upload, file: str) -> Iterator[tuple[str, Place]]:
-    for statement in _statements(upload, file):
-        for node in ast.walk(statement):
-            if isinstance(node, ast.Import):
-                yield from ((alias.name, Place(file, node.lineno)) for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                yield node.module, Place(file, node.lineno)
+def _others(upload: Upload, settings: Settings, used: list[str]) -> Iterator[str]:
+    names = [name for accepted in settings.names().values() for name in accepted]
+    has_script = any(part.script for part in settings.functions.values())
+    for file in upload.candidates:
+        if file not in used:
+            own = choose.offered(upload, file, closed=set(upload.sources))
+            if any(map(own.get, names)) or (has_script and choose.is_written_script(upload, file)):
+                yield file
 
 
-def _with_helpers(upload: Upload, graded: list[str]) -> list[str]:
-    files = list(graded)
-    if len(upload.sources) > 1:
-        for file in files:
-            for module, _ in _imports(upload, file):
-                if (helper := upload.helper(file, module)) and helper not in files:
-                    files.append(helper)
-    return files
+def _libraries(upload: Upload, file: str, files: dict[str, str]) -> Iterator[tuple[str, Place]]:
+    roots = ((module.partition(".")[0], line) for module, line in choose.imports(upload, file))
+    for library, line in dict.fromkeys(roots):
+        if library and library not in sys.stdlib_module_names:
+            is_own = upload.helper(file, library) or upload.has_package(file, library)
+            if not (is_own or library in files):
+                yield library[:100], Place(file, line)
 
 
-def _libraries(upload: Upload, file: str) -> Iterator[tuple[str, Place]]:
-    for module, place in _imports(upload, file):
-        library = module.partition(".")[0]
-        is_own = upload.helper(file, library) or upload.has_package(file, library)
-        if library not in sys.stdlib_module_names and not is_own:
-            yield library[:100], place
-
-
-def _header(text: str, statements: list[ast.stmt]) -> str:
+def _header(upload: Upload, file: str) -> str:
     """The comments and strings above the first definition, even if imports come first."""
+    text, statements = upload.sources[file].text, _statements(upload, file)
     opening = takewhile(lambda statement: not isinstance(statement, DEFINITIONS), statements)
     strings = [
         str(statement.value.value)
@@ -100,9 +115,51 @@ def _header(text: str, statements: list[ast.stmt]) -> str:
     return "\n".join([*strings, *written])
 
 
-def _guarded(upload: Upload, file: str) -> Iterator[str]:
-    for statement in filter(is_main_guard, _statements(upload, file)):
-        yield from sorted(bound_and_read(statement)[0])
+def _conditionals(upload: Upload, file: str) -> Iterator[Conditional]:
+    for statement in _statements(upload, file):
+        if is_main_guard(statement):
+            for name, nodes in bindings(statement).items():
+                yield Conditional(name[:100], _place(file, nodes[0]), "main guard")
+        elif isinstance(statement, ast.Try):
+            failing = next(
+                (each for each in statement.body if _is_absent(upload, file, each)), None
+            )
+            for name, nodes in bindings(*statement.body).items():
+                at = _place(file, failing) if failing else None
+                yield Conditional(name[:100], _place(file, nodes[0]), "try", at)
+
+
+def _is_absent(upload: Upload, file: str, statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Import([ast.alias(module), *_]) | ast.ImportFrom(str(module), level=0):
+            library = module.partition(".")[0]
+            return not (library in sys.modules or upload.helper(file, module) or find_spec(library))
+    return False
+
+
+def _redefinitions(upload: Upload, file: str) -> Iterator[Redefinition]:
+    first: dict[str, ast.AST] = {}
+    last: dict[str, ast.AST] = {}
+    for statement in _statements(upload, file):
+        if not is_main_guard(statement):
+            for name, nodes in bindings(statement).items():
+                if name not in first or is_stub(first[name]):
+                    first[name] = nodes[-1]
+                last[name] = nodes[-1]
+    for name, node in last.items():
+        if hasattr(builtins, name) and not isinstance(first[name], DEFINITIONS + IMPORTS):
+            yield Redefinition(name, None, _place(file, first[name]))
+        elif _differ(first[name], node):
+            yield Redefinition(name[:100], _place(file, first[name]), _place(file, node))
+
+
+def _differ(first: ast.AST, last: ast.AST) -> bool:
+    are_imports = isinstance(first, IMPORTS) and isinstance(last, IMPORTS)
+    return first is not last and not are_imports and ast.dump(first) != ast.dump(last)
+
+
+def _place(file: str, node: ast.AST) -> Place:
+    return Place(file, vars(node)["lineno"])
 
 
 def _definitions(upload: Upload, file: str) -> Iterator[tuple[str, Place, bool]]:
@@ -113,5 +170,5 @@ def _definitions(upload: Upload, file: str) -> Iterator[tuple[str, Place, bool]]
         if isinstance(statement, DEFINITIONS):
             yield statement.name[:100], place, is_top
         elif is_top and isinstance(statement, ast.Assign | ast.AnnAssign):
-            yield from ((name[:100], place, True) for name in sorted(bound_and_read(statement)[0]))
+            yield from ((name[:100], place, True) for name in bindings(statement))
         pending += [(inner, False) for inner in getattr(statement, "body", [])]

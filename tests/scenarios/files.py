@@ -84,9 +84,9 @@ SCENARIOS = [
     Scenario("a Word file", {"p11.docx": zipped({"word/document.xml": RIGHT})}, "Word", NOTHING),
     Scenario("a zip bomb", {"a.zip": zipped({"p11.py": bytes(101 << 20)})}, "too large", NOTHING),
     Scenario(
-        "too many files",
+        "thousands of files, none of them code",
         {"a.zip": zipped({f"{index}.txt": "" for index in range(5001)})},
-        "too many files",
+        "holds no Python code",
         NOTHING,
     ),
     Scenario("a path that climbs out", {"a.zip": zipped({"../../p11.py": RIGHT})}, "a.zip/p11.py"),

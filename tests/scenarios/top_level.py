@@ -83,8 +83,7 @@ SCENARIOS = [
     Scenario(
         "a stub left below the function",
         RIGHT + "def run_pca(xes):\n    raise NotImplementedError\n",
-        "the last, in p11.py, line 38, counts",
-        {"run_pca": 0},
+        "The unfinished run_pca in p11.py, line 38 was ignored",
     ),
     Scenario("the example's names", RIGHT.replace("capture_85", "captures85"), "was graded as"),
     Scenario(
