@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from autograder.common.errors import UploadError
+from autograder.common.errors import MachineFault, UploadError
 from autograder.common.settings import FILE
 from autograder.common.text import listing
 from autograder.feedback.definitions import Definitions
@@ -18,7 +18,7 @@ from autograder.feedback.results import new_report, result_of, ungraded
 from autograder.grading.answers import Answers
 from autograder.grading.key import Key
 from autograder.grading.reading import CheckResult
-from autograder.grading.scorer import LOADING_SHARE, Scorer
+from autograder.grading.scorer import Scorer
 from autograder.grading.suite import Suite, with_suite_of
 from autograder.intake.upload import Upload
 from autograder.report.model import CheckReport, Report, total
@@ -57,6 +57,8 @@ class Grader:
             report = self._grade(read(), any_reading, only)
         except UploadError as refusal:
             report = ungraded(self.key, str(refusal))
+        except MachineFault as fault:
+            report = ungraded(self.key, str(fault), is_fault=True)
         report.seconds = time.monotonic() - started
         return report
 
@@ -65,7 +67,7 @@ class Grader:
         upload = replace(upload, provided=self.key.provided)
         program = Program(self.launcher, upload, self.settings)
         try:
-            program.open(time.monotonic() + LOADING_SHARE * self.settings.limits.run_seconds)
+            program.open()
             yield program
         finally:
             program.close()
@@ -78,7 +80,7 @@ class Grader:
         """Where files tie, each version is graded. They must all earn the same."""
         with self.opened(upload) as program:
             if not (versions := program.outline.tied):
-                return self._report(program, time.monotonic(), any_reading, only)
+                return self._report(program, any_reading, only)
         files = listing([copies[0] for copies in versions[:10]])
         refusal = UploadError(
             f"{files} have work on as many of the parts, but in different ways, so it is not clear "
@@ -99,12 +101,14 @@ class Grader:
         best.notes.insert(0, f"{files} earn the same. This report is on {best.file}.")
         return best
 
-    def _report(self, program: Program, started: float, any_reading: bool, only: str) -> Report:
+    def _report(self, program: Program, any_reading: bool, only: str) -> Report:
         outline, definitions = program.outline, Definitions(program)
         results: list[CheckReport] = []
         notes: list[str] = []
         behaviours: dict[str, str] = {}
-        for function, readings in self.scorer(program).each_function(started, any_reading, only):
+        for function, readings in self.scorer(program).each_function(
+            any_reading=any_reading, only=only
+        ):
             if breach := definitions.breach(function):
                 results += [
                     result_of(CheckResult(run.check, 0, failure=breach)) for run in readings[0].runs

@@ -1,8 +1,8 @@
 """Getting pylint's score from a worker that runs none of the student's code."""
 
-from autograder.common.errors import GraderFault
+from autograder.common.errors import MachineFault
 from autograder.intake.upload import Upload
-from autograder.sandbox.connection import Connection, Stopped
+from autograder.sandbox.connection import Connection, Stopped, retrying
 from autograder.sandbox.program import Program
 from autograder.sandbox.watchdog import Budget
 from autograder.worker.load_messages import Lint, Linted
@@ -12,18 +12,22 @@ STYLE_SECONDS = 30
 
 def style_of(program: Program) -> Linted:
     program.close()
+    return retrying(lambda: _lint(program))
+
+
+def _lint(program: Program) -> Linted:
     used = program.outline.used
     request = Lint(Upload(used, {file: program.upload.sources[file] for file in used}))
     process = program.launcher.start(["pylint.lint"])
     worker = Connection(process, program.settings.limits.memory_mb)
-    budget = Budget(STYLE_SECONDS, float("inf"))
+    budget = Budget(STYLE_SECONDS)
     try:
         worker.send(request, budget)
         reply = worker.receive(budget)
     except Stopped as stopped:
         if stopped.reason in ("time", "memory"):
             return Linted(0, 0, [])
-        raise GraderFault(
+        raise MachineFault(
             "pylint could not be run for the style check. Is it installed?"
         ) from stopped
     finally:
