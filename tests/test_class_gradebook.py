@@ -207,6 +207,7 @@ def test_brightspace_saved_again_by_excel(round_trip):
         "index.html": "",
     }
     options = {"adjustments": "twin2,4,,\n", "encoding": "cp1252"}
+    options["adjustments"] += "zoe,,2027-03-10T22:00+09:00,\n"  # The export is on that clock too.
     out, text = round_trip(files, BRIGHTSPACE.replace(",", ";"), "--due", DUE, **options)
     assert "could belong to Twin Madeup (0124) or Twin Madeup (0125)" in text
     assert (rows(out)["0124"]["status"], rows(out)["0127"]["status"]) == ("unclear", "missing")

@@ -109,8 +109,9 @@ def read_gradebook(path: Path) -> Gradebook:
         raise UsageError(
             f"{path} is not a gradebook that can be filled in. Give Canvas's gradebook export "
             "(with Student and ID), Moodle's grading worksheet for this assignment (with "
-            "Identifier and Grade), or the grade export of Blackboard (with Username) or of "
-            "Brightspace (with End-of-Line Indicator)."
+            "Identifier and Grade, or in another language with its columns as they came), or the "
+            "grade export of Blackboard (with Username) or of Brightspace (with End-of-Line "
+            "Indicator)."
         )
     system = _system(sheet.headings, sheet.lines[0].cells if sheet.lines else [])
     entries, columns = _moodle(sheet) if system == MOODLE else _with_headings(system, sheet)
@@ -136,9 +137,13 @@ def _system(headings: list[str], below: list[str]) -> str:
     if "username" in keys or any(re.search(r"\]\s*\|\d+$", heading) for heading in headings):
         return BLACKBOARD
     # A worksheet in another language still has its two "Last modified (...)" headings.
-    bracketed = [heading for heading in headings if re.search(r"\(\D+\)$", heading)]
+    bracketed = [heading for heading in headings if _is_bracketed(heading)]
     first = next(filter(None, below), "")
     return MOODLE if len(bracketed) >= 2 and _PARTICIPANT.fullmatch(first) else ""
+
+
+def _is_bracketed(heading: str) -> bool:
+    return bool(re.search(r"\(\D+\)$", normalize("NFKC", heading)))
 
 
 def _position(sheet: Sheet, *keys: str) -> int | None:
@@ -147,7 +152,7 @@ def _position(sheet: Sheet, *keys: str) -> int | None:
 
 
 def _points(text: str | None) -> float | None:
-    return number((text or "").replace(",", "."))
+    return number(normalize("NFKC", text or "").replace(",", "."))
 
 
 def _with_headings(system: str, sheet: Sheet) -> tuple[list[Entry], list[Column]]:
@@ -211,7 +216,7 @@ def _moodle(sheet: Sheet) -> tuple[list[Entry], list[Column]]:
     maxima = list(filter(follows_the_grade, everywhere[1:]))
     maximum = position("maximumgrade", otherwise=maxima[-1] if maxima else None)
     grade = position("grade", otherwise=maximum and maximum - 1)
-    bracketed = (at for at in everywhere if sheet.headings[at].endswith(")"))
+    bracketed = (at for at in everywhere if _is_bracketed(sheet.headings[at]))
     handed_in = position("lastmodifiedsubmission", otherwise=next(bracketed, None))
     name = position("fullname", otherwise=start + 1)
     described = range(start + 2, grade or 0)  # Email, status and group, in another language.

@@ -52,7 +52,10 @@ function filter() {
     tests.push(({score}) => comparisons[sign](score, parseFloat(limit.replace(",", "."))));
     return " ";
   });
-  for (const word of words.split(/[\s,]+/)) tests.push(({text}) => text.includes(word));
+  for (const word of words.split(/[\s,]+/)) {
+    // Part of a name will do, but "late" is not meant to find Slater.
+    tests.push(({text}) => word === "late" ? /\blate\b/.test(text) : text.includes(word));
+  }
   for (const student of students) student.row.hidden = !tests.every(test => test(student));
   const shown = students.filter(({row}) => !row.hidden).length;
   document.getElementById("count").textContent =

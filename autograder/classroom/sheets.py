@@ -29,7 +29,7 @@ def grades_csv(run: ClassResult) -> bytes:
             *(outcome.status, row.reason, " ".join(outcome.mistakes), outcome.file, row.page),
             *[run.on_gradescope(row)] * with_gradescope,
             *("yes" * row.terms.is_late, time.isoformat(" ", "seconds") if time else None),
-            row.adjustments,
+            " ".join(row.adjustments),
         ]
 
     # Without the byte order mark, Excel garbles accents.

@@ -66,8 +66,19 @@ class Row:
         return " ".join(filter(None, reasons))
 
     @property
-    def adjustments(self) -> str:
-        return " ".join([*self.terms.lines, *self.outcome.adjustments])
+    def adjustments(self) -> list[str]:
+        return [*self.outcome.adjustments, *self.terms.lines]
+
+    @property
+    def remarks(self) -> list[str]:
+        """All that explains the score, with just one line for the functions that are absent."""
+        outcome = self.outcome
+        absent = [each.cause for each in outcome.breakdowns if each.kind == "missing"]
+        if len(absent) > 1:
+            absent = [f"{absent[0]} ({len(absent) - 1} more not run)"]
+        causes = [each.cause for each in outcome.breakdowns if each.kind != "missing"]
+        lines = [*self.adjustments, outcome.problem, *self.submission.notes, *causes, *absent]
+        return list(dict.fromkeys(filter(None, [*lines, ", ".join(outcome.mistakes)])))
 
 
 def has_a_page(submission: Submission, terms: Terms) -> bool:
@@ -76,7 +87,7 @@ def has_a_page(submission: Submission, terms: Terms) -> bool:
 
 
 def student_result(report: Report, absence: str, is_overridden: bool) -> StudentResult:
-    adjustments = [f"{each.reason} ({each.points:+g})" for each in report.adjustments]
+    adjustments = [f"{each.reason.rstrip('.')} ({each.points:+g})." for each in report.adjustments]
     failed = [(result, result.failure) for result in report.results if result.failure]
     if absence or report.has_fault:
         faults = [

@@ -45,13 +45,12 @@ class Course:
         self, roster: Roster, rules: Rules, due: datetime | None, decisions: dict[Person, Decision]
     ) -> None:
         self.due, self.decisions = due, decisions
-        self.zone = due.tzinfo if due else None
-        has_history = roster.layout == GRADESCOPE
-        self.rules = (
-            Rules() if not due else rules if has_history else replace(rules, max_attempts=None)
-        )
+        is_gradescope = roster.layout == GRADESCOPE
+        self.rules = rules if due else Rules()
+        if not is_gradescope:  # No other export has the scores of earlier attempts.
+            self.rules = replace(self.rules, max_attempts=None)
         dates = [due] if due else [each.due for each in decisions.values()]
-        if has_history and any(date and not date.tzinfo for date in dates):
+        if is_gradescope and any(date and not date.tzinfo for date in dates):
             raise UsageError(
                 "Nothing was graded: Gradescope's times are not on the course's clock, so --due "
                 'needs a time zone, as in 2027-03-10T23:59-05:00 or "2027-03-10T23:59 '
@@ -80,9 +79,11 @@ class Course:
             self.decisions.get(member, Decision()).due or member.extension or self.due
             for member in submission.people
         ]
+        # An LMS's times have no zone. They are on the clock that the instructor's dates are on.
+        zone = next((date.tzinfo for date in (self.due, *dates) if date and date.tzinfo), None)
         timing = Timing(
-            submitted=submission.time and instant(submission.time, self.zone),
-            due=max((instant(date, self.zone) for date in dates if date), default=None),
+            submitted=submission.time and instant(submission.time, zone),
+            due=max((instant(date, zone) for date in dates if date), default=None),
         )
         terms = Terms(owner.label, self.rules, timing, submission.is_flagged_late)
         if timing.submitted and self.rules.max_attempts:
