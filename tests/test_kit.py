@@ -1,7 +1,10 @@
 """The student's kit, where there is fork and on the portable path."""
 
 import ast
+import shutil
 import sys
+import sysconfig
+from pathlib import Path
 
 import pytest
 from harness import (
@@ -19,6 +22,8 @@ from harness import (
     write,
 )
 from scenarios.scenario import LONG
+from toy import DOUBLE
+from toy_kit import toy_kit
 
 from autograder.grading.key import read_key
 
@@ -44,16 +49,53 @@ def test_it_runs_twice_in_a_notebook_cell(kit):
     assert (text.count("Score: 30 / 30"), "SystemExit" in text) == (2, False)
 
 
-def test_it_says_what_to_install(kit):
-    finished = run(sys.executable, "-S", kit / "check.py")
-    assert finished.status == 2
-    assert f'-m pip install -r "{kit / "requirements.txt"}"' in finished.text
+def test_its_install_hint_is_a_command_that_works(once, folder):
+    kit = toy_kit(once, folder / "it's $HOME é")
+    venv = folder / "my (new) env"
+    succeed(sys.executable, "-m", "venv", "--without-pip", venv)
+    finished = run(venv / "bin/python", kit / "check.py")
+    told, command = finished.text.splitlines()
+    assert (finished.status, "msgspec" in told) == (2, True)
+    assert not command.startswith(("'", '"'))  # PowerShell would take it for a string.
+    # This pip only says how it was called.
+    write(folder, {"pip.py": "import sys; print(sys.prefix, *sys.argv[1:], sep='|')"})
+    said = succeed("sh", "-c", command, cwd=folder).text
+    assert said == f"{venv}|install|-r|{kit / 'requirements.txt'}\n"
+
+
+def test_it_demands_what_its_requirements_list(once, folder):
+    kit = write(toy_kit(once, folder), {"toy.py": DOUBLE})
+    more = "made-up-library>=1\nmade-up-for-macs; sys_platform == 'darwin'\n# A comment\n"
+    write(kit, {"requirements.txt": (kit / "requirements.txt").read_text() + more})
+    assert run(sys.executable, kit / "check.py").text.startswith("Not installed: made-up-library. ")
 
 
 @pytest.mark.skipif(sys.version_info < (3, 11), reason="needs a Python newer than Gradescope's")
-def test_it_flags_newer_syntax(kit):
-    write(kit, {"p11.py": RIGHT + "try:\n    pass\nexcept* ValueError:\n    pass\n"})
-    assert "will be a syntax error on Gradescope" in run(sys.executable, kit / "check.py").text
+def test_it_flags_newer_syntax_with_ruff_installed_for_one_user(once, folder):
+    kit = toy_kit(once, folder)
+    write(kit, {"toy.py": DOUBLE + "try:\n    pass\nexcept* ValueError:\n    pass\n"})
+    # As `pip install --user` lays it out, for a Python that is in no virtual environment.
+    environment = {"PYTHONUSERBASE": str(folder / "user")}
+    python = Path(sys.base_prefix, "bin", f"python3.{sys.version_info.minor}")
+    site = Path(run(python, "-m", "site", "--user-site", env=environment).text.strip())
+    write(site, {"other_libraries.pth": sysconfig.get_path("purelib")})
+    shutil.copytree(Path(sysconfig.get_path("purelib"), "ruff"), site / "ruff")
+    write(folder / "user/bin", {"ruff": Path(sys.executable).with_name("ruff")})
+    text = run(python, kit / "check.py", env=environment).text
+    assert "toy.py, line 5 will be a syntax error on Gradescope" in text
+
+
+def test_it_lists_the_files_to_hand_in_and_names_those_passed_over(once, folder):
+    work = "from helper import FACTOR\ndef double(x):\n    return FACTOR * x\n"
+    files = {"mine.py": work, "helper.py": "FACTOR = int(open('factor.txt').read())"}
+    files |= {"factor.txt": "2", "unused.py": "x = 1", "final.ipynb": '{"cells": [{"double'}
+    kit = write(toy_kit(once, folder), files)
+    text = succeed(sys.executable, kit / "check.py").text
+    assert "Hand in: mine.py, helper.py and factor.txt\n" in text
+    assert "final.ipynb is a damaged notebook" in text
+    assert "(no points lost): The opening comment does not give your name" in text
+    assert text.endswith("Score: 10 / 10\nNext: see to check 2.3, and hand in your work.\n")
+    assert "helper.py" in succeed(sys.executable, kit / "check.py", kit / "mine.py").text
 
 
 def test_it_holds_no_solution(kit):
@@ -89,3 +131,13 @@ def test_timeouts_work_on_the_portable_path(kit, body):
     finished = graded_by(*PORTABLE, kit / "check.py", timeout=120)
     assert (finished.results["score"], scores(finished.results)["capture_85"]) == (24, 0)
     assert "ran out of time" in finished.text
+
+
+def test_it_says_where_it_looked(once, folder):
+    kit = toy_kit(once, folder)
+    command = (sys.executable, kit / "check.py")
+    assert f"The template in {kit} is unchanged." in run(*command, cwd=kit).text
+    write(folder, {"elsewhere.py": DOUBLE})
+    assert "File graded: elsewhere.py" in succeed(*command, cwd=folder).text
+    write(kit, {"toy.py": DOUBLE})
+    assert f"{folder / 'elsewhere.py'} was not graded" in succeed(*command, cwd=folder).text

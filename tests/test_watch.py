@@ -1,6 +1,8 @@
 import queue
 import signal
+import sys
 import threading
+import time
 from contextlib import suppress
 
 import psutil
@@ -8,6 +10,7 @@ import pytest
 from harness import AUTOGRADER, started, wait_until, write
 from scenarios.scenario import LONG
 from toy import toy
+from toy_kit import toy_kit
 
 MAIN = "from helper import FACTOR\ndef double(x):\n    return FACTOR * x\n"
 
@@ -33,7 +36,7 @@ def save(path, text):
 def test_it_follows_each_save_and_stops_cleanly(folder):
     toy(folder / "toy", settings="limits = {call_seconds = 0.5}")
     work = write(folder / "work", {"toy.py": MAIN, "helper.py": "FACTOR = 3"})
-    with started(AUTOGRADER, "grade", work / "toy.py", "--watch", cwd=folder / "toy") as process:
+    with started(AUTOGRADER, "grade", work, "--watch", cwd=folder / "toy") as process:
         screen = Screen(process)
         assert "Now: 0 / 10" in screen.next_report()
         save(work / "helper.py", "FACTOR = 2")
@@ -46,6 +49,32 @@ def test_it_follows_each_save_and_stops_cleanly(folder):
         assert "Now: 10 / 10" in screen.next_report()
         process.send_signal(signal.SIGINT)
         assert process.wait(20) == 130
+
+
+def test_it_never_reports_on_a_half_saved_file(once, folder):
+    def version(factor):
+        return f"def double(x):\n    result = x\n    result *= {factor}\n    return result\n"
+
+    kit = write(toy_kit(once, folder), {"toy.py": version(3)})
+    with started(sys.executable, kit / "check.py", kit / "toy.py", "--watch") as process:
+        screen = Screen(process)
+        assert "Now: 0 / 10" in screen.next_report()
+        # A slow save, in which each part is valid Python.
+        with (kit / "toy.py").open("w") as file:
+            for line in version(2).splitlines(keepends=True):
+                time.sleep(0.4)
+                file.write(line)
+                file.flush()
+        assert "Now: 10 / 10, was 0" in screen.next_report()
+        # A save that closes the file between its parts.
+        for size in (0, 10, 42, None):
+            (kit / "toy.py").write_text(version(4)[:size])
+            time.sleep(0.05)
+        report = screen.next_report()
+        assert ("Now: 0 / 10, was 10" in report, "The result should be" in report) == (True, True)
+        # A file that really is empty is reported in the end.
+        (kit / "toy.py").write_text("")
+        assert "toy.py is empty" in screen.next_report()
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

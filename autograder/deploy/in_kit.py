@@ -2,18 +2,15 @@
 
 import argparse
 import gc
-import re
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from autograder.common.errors import UploadError, UsageError
-from autograder.common.settings import Settings
+from autograder.common.errors import UsageError
 from autograder.common.text import listing
 from autograder.common.versions import differing
 from autograder.deploy.command_line import add_output_options, exit_status, outputs_for
@@ -39,6 +36,7 @@ def main(kit: Path, arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="check.py", description="Check your work.")
     parser.add_argument("file", nargs="?", type=Path, help="default: found in the kit's folder")
     add_output_options(parser)
+    parser.add_argument("--for-notebook", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args(arguments)
     status = exit_status(lambda: _check(kit, options))
     if "IPython" not in sys.modules:
@@ -54,43 +52,24 @@ def _check(kit: Path, options: argparse.Namespace) -> int:
 
     def job(grader: "Grader") -> int:
         # Imported while the launcher's process imports the far heavier libraries.
-        from autograder.deploy.session import Session
-        from autograder.intake.read import read_path
+        if options.for_notebook:
+            from autograder.deploy.for_notebook import serve
 
-        read = partial(_find_work, kit, key.settings, about)
+            return serve(grader, partial(annotator, about))
+        from autograder.deploy.find_work import find_work
+        from autograder.deploy.session import Session
+        from autograder.intake.read import read_with_neighbours
+
+        grader.lists_files_to_hand_in = True
+        read = partial(find_work, kit, key.settings, about.template)
         if options.file:
-            read = partial(read_path, options.file, key.settings)
+            read = partial(read_with_neighbours, options.file, key.settings)
         session = Session(
             options.file or kit, read, outputs_for(options), partial(annotator, about)
         )
         return session.run(grader, options.watch)
 
     return run_grader(key.settings, lambda: key, job)
-
-
-def _find_work(kit: Path, settings: Settings, about: About) -> Upload:
-    """The work in the kit's folder or, if that has only the template, in the current one."""
-    from autograder.intake import walk
-    from autograder.intake.read import add_neighbours, read_files
-
-    def has_work(upload: Upload) -> bool:
-        texts = [upload.sources[file].text for file in upload.candidates]
-        defines = re.compile(rf"def ({'|'.join(settings.functions)})\b").search
-        return any(text != about.template and defines(text) for text in texts)
-
-    def work_in(folder: Path) -> Upload:
-        """The folder may be Downloads, so what is not code is read only if it is named."""
-        files = [file for file in walk.beside(folder) if file.name != "check.py"]
-        code = [file for file in files if re.search(r"\.(py|ipynb)(\.txt)?$", file.name, re.I)]
-        upload = read_files(code, settings)
-        add_neighbours(upload, folder)
-        return upload
-
-    for folder in (kit, Path.cwd()):
-        with suppress(UploadError):
-            if has_work(upload := work_in(folder)):
-                return upload
-    return work_in(kit)
 
 
 def annotator(about: About, upload: Upload) -> Callable[[Report], None]:
@@ -102,9 +81,8 @@ def annotator(about: About, upload: Upload) -> Callable[[Report], None]:
     def annotate(report: Report) -> None:
         if not report.file:
             return
-        report.notes += newer_syntax.notes(report.file)
+        report.notes[:0] = newer_syntax.notes(report.file)  # First, since it will cost points.
         if others := differing(report.versions, about.gradescope_versions):
-            note = f"Gradescope has {listing(others)}. Your code may behave differently there."
-            report.notes.append(note)
+            report.notes.append(f"Gradescope has {listing(others)}. Results may differ.")
 
     return annotate

@@ -57,22 +57,15 @@ class _Body:
             _table(layout.table(), self.has_links) if layout.was_graded else "",
             fragment([*layout.notes(), *layout.files()]),
         ]
-        parts = [self._part(function, results) for function, results in layout.sections().items()]
-        main = "\n".join([self._lead(), *parts])
+        sections = layout.sections()
+        first = layout.lead.function if layout.lead else None
+        order = sorted(sections, key=lambda function: function != first)
+        main = "\n".join(self._part(function, sections[function]) for function in order)
         return f"<header>{''.join(header)}</header>\n<main>{main}</main>"
-
-    def _lead(self) -> str:
-        if not self.layout.lead:
-            return ""
-        title, details = self.layout.lead_title(), self.layout.details(self.layout.lead.example)
-        heading = f'<h2><span class="bad">{title.label}:</span> {_text(title.text)}</h2>'
-        return (
-            f'<section class="lead"{self._id("fix-first")}>{heading}{fragment(details)}</section>'
-        )
 
     def _part(self, function: str, results: list[CheckReport]) -> str:
         """Each problem once. The checks that repeat it, and those that passed, are folded away."""
-        examples = [result for result in results if self.layout.is_example(result)]
+        examples = [p.example for p in self.layout.problems if p.function == function]
         repeats = [each for each in results if each.failure and not self.layout.is_example(each)]
         passed = [result for result in results if not result.failure]
         html = [f"<h2>{_text(function_title(function))} {_points(*total(results))}</h2>"]
@@ -92,22 +85,17 @@ class _Body:
             html.append(_folded("What your code printed", outputs))
         if pending := self.layout.pending.get(function):
             html.append(_block(Text(f"{counted(round(pending, 6), 'point')} pending.", "quiet")))
-        return f"<section{self._id(f'part-{function}')}>{''.join(html)}</section>"
+        anchor = f' id="part-{escape(function)}"' if self.has_links else ""
+        return f"<section{anchor}>{''.join(html)}</section>"
 
     def _check(self, result: CheckReport) -> str:
         status = "failed" if result.failure else "passed"
-        title = _text(f"{result.number} {result.title}")
-        score = _points(result.score, result.max_score)
+        mark = f"<b>{status.capitalize()}</b>"
         if self.layout.lead and result is self.layout.lead.example:
-            top = '<a href="#fix-first">at the top</a>' if self.has_links else "at the top"
-            details = f"<p>This is explained {top}.</p>"
-        else:
-            details = fragment(self.layout.details(result))
-        heading = f"<h3><b>{status.capitalize()}</b> {title} {score}</h3>"
-        return f'<div class="check {status}">{heading}{details}</div>'
-
-    def _id(self, name: str) -> str:
-        return f' id="{escape(name)}"' if self.has_links else ""
+            status, mark = "lead", f'<b class="bad">{self.layout.lead_title().label}:</b> check'
+        title = _text(f"{result.number} {result.title}")
+        heading = f"<h3>{mark} {title} {_points(result.score, result.max_score)}</h3>"
+        return f'<div class="check {status}">{heading}{fragment(self.layout.details(result))}</div>'
 
 
 def _text(text: str) -> str:

@@ -121,7 +121,8 @@ class Layout:
         elif report.only:
             step = "check the whole assignment."
         elif self.problems:
-            step = "look at what failed above, though it costs no points."
+            numbers = some_of([problem.example.number for problem in self.problems])
+            step = f"see to check {numbers}{', and hand in your work' if report.hand_in else ''}."
         else:
             step = "hand in your work." if report.hand_in else "nothing is left to fix."
         return Text(step, label="Next")
@@ -167,10 +168,8 @@ class Layout:
         blocks += [each for each in evidence if each.text]
         if failure.figure and is_example:
             blocks.append(failure.figure)
-        if failure.reproduce and (is_example or failure.is_property):
-            case = "the smallest failing case" if failure.is_property else "this call"
-            label = f"To try {case}, paste this below your functions"
-            blocks.append(Snippet(label, failure.reproduce))
+        if failure.reproduce and not is_repeat:
+            blocks.append(Snippet("To try it, paste this below your functions", failure.reproduce))
         return blocks
 
     def _row(self, function: str, results: list[CheckReport]) -> Row:

@@ -17,15 +17,16 @@ FEEDBACK = """
 .feedback :focus-visible { outline: 3px solid var(--link); outline-offset: 2px }
 .feedback .score p:first-child { font-size: 1.5em; margin: .2em 0 }
 .feedback table { border-collapse: collapse; margin: .6em 0 }
-.feedback td, .feedback th { padding: .2em 1em .2em 0; text-align: left; font-weight: 400;
+.feedback td, .feedback th { padding: .3em .8em .3em 0; text-align: left; font-weight: 400;
   vertical-align: top; overflow-wrap: break-word }
-.feedback th { overflow-wrap: anywhere; min-width: 9em }
+.feedback th { overflow-wrap: anywhere; min-width: 10.5em }
 .feedback td.points { text-align: right; white-space: nowrap }
 .feedback td:last-child { padding-right: 0 }
 .feedback section { border-top: 1px solid var(--rule); margin-top: 1em; padding-top: .8em }
-.feedback section.lead { border: 2px solid var(--bad); border-radius: 8px; padding: .8em }
 .feedback .check { border-left: 3px solid var(--good); padding-left: .7em; margin: .5em 0 }
 .feedback .check.failed { border-color: var(--bad) }
+.feedback .check.lead { border: 2px solid var(--bad); border-radius: 8px; padding: .8em }
+.feedback .lead h3 { font-size: 1.1em }
 .feedback summary { cursor: pointer; padding: .25em 0; color: var(--quiet) }
 .feedback pre, .feedback code { font: .85em/1.4 ui-monospace, Consolas, monospace;
   color: var(--ink); background: var(--code); border-radius: 4px }
@@ -35,6 +36,7 @@ FEEDBACK = """
 .feedback .good { color: var(--good) } .feedback .bad { color: var(--bad) }
 .feedback .quiet { color: var(--quiet) } .feedback td.hint { color: var(--warn) }
 .feedback p.hint { background: var(--hint); padding: .5em .7em; border-radius: 4px }
+@media (max-width: 30rem) { .feedback table { font-size: .85em } }
 @media print {
   .feedback details::details-content { content-visibility: visible }
   .feedback pre { white-space: pre-wrap }

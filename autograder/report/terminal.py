@@ -12,6 +12,7 @@ from autograder.common.text import counted
 from autograder.report.blocks import Block, Scores, Snippet, Text
 from autograder.report.layout import Layout, function_title, in_brief, points, printed, some_of
 from autograder.report.model import CheckReport, Images, Report, total
+from autograder.report.problems import Problem
 from autograder.report.terminal_lines import COLUMNS, UNLIMITED, Line, Screen, plain, rows
 
 if TYPE_CHECKING:
@@ -92,6 +93,12 @@ def details_text(report: Report, result: CheckReport) -> str:
     return as_text(_drawn(Screen(), Layout(alone, show_hidden=True).details(result))) + "\n"
 
 
+def notebook_text(layout: Layout) -> str:
+    """For a notebook's front end that shows no HTML, and where there is no --all to type."""
+    lines = report_lines(layout, Screen())
+    return as_text([line for line in lines if not plain(line).startswith("--all ")])
+
+
 def as_text(lines: list[Line]) -> str:
     return "\n".join(map(plain, lines))
 
@@ -154,7 +161,9 @@ def _short_report(layout: Layout, screen: Screen, detail: Detail) -> list[Line]:
     others = [
         problem
         for problem in layout.problems
-        if problem is not layout.lead and not (problem.is_unwritten or problem.failure.depends_on)
+        if problem.lost
+        and problem is not layout.lead
+        and not (problem.is_unwritten or problem.failure.depends_on)
     ]
     for problem in others[: detail.other_problems]:
         first, *cause = in_brief(problem)
@@ -166,17 +175,23 @@ def _short_report(layout: Layout, screen: Screen, detail: Detail) -> list[Line]:
     ):
         lines += drawn(next(filter(None, map(printed, layout.shown)), []))
     lines += drawn(_table(layout, detail.has_passed_rows))
-    notes = layout.notes()
+    notes = [*(_as_note(each) for each in layout.problems if not each.lost), *layout.notes()]
     lines += drawn(notes[: detail.notes])
     lines += drawn([*layout.files(), _what_all_adds(layout, len(notes[detail.notes :]))])
     return lines + drawn(layout.all_passed())
+
+
+def _as_note(problem: Problem) -> Text:
+    """A problem that costs no points."""
+    sentences = [block.text for block in in_brief(problem) if isinstance(block, Text)]
+    return Text(" ".join(sentences), "hint", f"Check {problem.example.number} (no points lost)")
 
 
 def _table(layout: Layout, is_whole: bool) -> list[Block]:
     table = layout.table()
     if is_whole:
         return [table]
-    failed = [row for row in table.rows if row.tone in ("bad", "hint")]
+    failed = [row for row in table.rows if row.tone == "bad"]
     passed = [function_title(row.function) for row in table.rows if row.tone == "good"]
     blocks: list[Block] = [Scores(failed[:6])]
     if rest := [function_title(row.function) for row in failed[6:]]:

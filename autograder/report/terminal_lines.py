@@ -4,6 +4,7 @@ import textwrap
 import unicodedata
 from dataclasses import dataclass
 
+from autograder.common.text import clip
 from autograder.report.blocks import Block, Code, Scores, Snippet, Text
 from autograder.report.layout import function_title
 from autograder.report.model import Images
@@ -42,7 +43,7 @@ class Screen:
         if isinstance(block, Text):
             return self._text(block, margin, max_rows)
         if isinstance(block, Code):
-            return _code(block, margin, max_rows)
+            return self._code(block, margin, max_rows)
         if isinstance(block, Snippet):  # At the left edge, since Python minds indentation.
             code = [[(line, "cyan")] for line in block.text.split("\n")]
             return [[(f"{margin}{block.label}:", "bold")], *code]
@@ -56,19 +57,28 @@ class Screen:
         style = STYLES[block.tone]
         label = f"{margin}{block.label}:" if block.label else ""
         whole = f"{block.label}: {block.text}" if label else block.text
-        lines = [margin + whole]
-        if len(lines[0]) > self.width:
-            wrapped = textwrap.wrap(
-                whole,
-                self.width - len(margin),
-                break_on_hyphens=False,
-                max_lines=max_rows,
-            )
-            lines = [margin + line for line in (wrapped if self.wraps else [" ".join(wrapped)])]
-            if not self.wraps and len(wrapped) < max_rows:  # Joining would split a long word.
-                lines = [margin + whole]
+        width = self.width - len(margin)
+        if len(whole) > max_rows * width:
+            whole = clip(whole, (max_rows - 1) * width + width // 2)
+        wrapped = textwrap.wrap(whole, width, break_on_hyphens=False) if self.wraps else [whole]
+        lines = [margin + line for line in wrapped or [""]]
         first = [(lines[0][: len(label)], f"bold {style}"), (lines[0][len(label) :], style)]
         return [first, *([(line, style)] for line in lines[1:])]
+
+    def _code(self, block: Code, margin: str, max_rows: int) -> list[Line]:
+        label = (f"{margin}{block.label}:", "bold")
+        one_line: Line = [label, (f" {block.text}", "")]
+        fits = len(plain(one_line)) <= self.width if self.wraps else rows([one_line]) <= max_rows
+        if fits and "\n" not in block.text:
+            return [one_line]
+        bar = f"{margin}| "  # Keeps a student's lines from passing for the grader's.
+        lines = block.text.split("\n")
+        if sum(_rows(bar + line) for line in lines) > max_rows:
+            lines = _around_focus(block, COLUMNS - len(bar), max_rows)
+        elif self.wraps:
+            wrap = textwrap.TextWrapper(self.width - len(bar), break_on_hyphens=False).wrap
+            lines = [part for line in lines for part in wrap(line) or [""]]
+        return [[label], *([(bar + line, "")] for line in lines)]
 
     def _shaded(self, images: Images, width: int) -> list[str]:
         positive = [2 * shade for shade in (" ░▒▓█" if self.has_shade_characters else " .:*#")]
@@ -99,18 +109,6 @@ def _table(scores: Scores) -> list[Line]:
         ]
         for row in scores.rows
     ]
-
-
-def _code(block: Code, margin: str, max_rows: int) -> list[Line]:
-    label = (f"{margin}{block.label}:", "bold")
-    on_one_line: list[Line] = [[label, (f" {block.text}", "")]]
-    if "\n" not in block.text and rows(on_one_line) <= max_rows:
-        return on_one_line
-    bar = f"{margin}| "  # Keeps a student's lines from passing for the grader's.
-    lines = block.text.split("\n")
-    if sum(_rows(bar + line) for line in lines) > max_rows:
-        lines = _around_focus(block, COLUMNS - len(bar), max_rows)
-    return [[label], *([(bar + line, "")] for line in lines)]
 
 
 def _around_focus(block: Code, width: int, max_rows: int) -> list[str]:
