@@ -130,6 +130,12 @@ def test_it_grades_what_the_kernel_holds(kernel, history):
     assert output["text/plain"].count("Note:") - output["text/plain"].count("Gradescope has") == 1
 
 
+def test_a_misspelt_name_is_pointed_out(kernel):
+    text = kernel.run(DOUBLE.replace("double", "duoble"), "check()")["text/plain"]
+    assert "your notebook does not define double" in text
+    assert "Did you mean duoble to be double?" in text
+
+
 def test_a_trial_that_was_interrupted_is_not_run_again(kernel):
     kernel.run(f"def double(x):\n    print('started', flush=True)\n    while {LONG}: pass")
     stopped = kernel.run("double(1)", when_it_prints=kernel.manager.interrupt_kernel)
@@ -169,6 +175,14 @@ def test_interrupting_a_check_spoils_nothing(kernel):
     alarm = "import os, threading; threading.Timer(0.3, os.kill, (os.getpid(), 2)).start()"
     assert kernel.run(f"{alarm}; check()")["error"] == "KeyboardInterrupt"
     assert "Score: 10 / 10" in kernel.run(DOUBLE, "check()")["text/plain"]
+
+
+def test_a_kernel_that_dies_during_a_check_leaves_nothing(once, folder):
+    with kernel_in(toy_kit(once, folder)) as kernel:
+        kernel.run(IMPORT, DOUBLE, "check()", f"def double(x):\n    while {LONG}: pass")
+        idle = set(kernel.family())
+        kernel.client.execute("check()")
+        wait_until(lambda: set(kernel.family()) - idle)
 
 
 def test_program_11_shows_the_pages_feedback_and_its_lines_cost_nothing(dist, folder, page):

@@ -93,7 +93,13 @@ class _History:
         for name in list(self.versions):
             self._agree_with_kernel(name)
         _, steps = self._reach({*graded, "sys"})  # sys.path decides what an import finds.
-        pending = [*steps, *self.star_imports]
+        # Defining a function costs nothing, and one of them may be a graded one, misspelt.
+        functions = [
+            versions[-1][0]
+            for name, versions in self.versions.items()
+            if self._is_made_by(name, (ast.FunctionDef,))
+        ]
+        pending = [*steps, *functions, *self.star_imports]
         found = set()
         while pending:
             if (step := pending.pop()) not in found:
