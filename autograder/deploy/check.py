@@ -64,7 +64,8 @@ def _ask_grader(request: "dict[str, object]") -> "dict[str, str]":
     key = _KIT / "autograder" / "answers.key"
     edition = key.exists() and key.stat().st_mtime_ns  # A newer kit may be unzipped over this.
     process: Any = _for_notebook.get("process")
-    if not process or process.poll() is not None or _for_notebook["edition"] != edition:
+    is_new = not process or _for_notebook["edition"] != edition
+    if is_new:
         _stop_grader()
         process = subprocess.Popen(
             [sys.executable, "-X", "utf8", str(_KIT / "check.py"), "--for-notebook"],
@@ -88,6 +89,8 @@ def _ask_grader(request: "dict[str, object]") -> "dict[str, str]":
         _stop_grader()  # Or its answer would be taken for that of the next call.
         raise
     _stop_grader()
+    if not is_new:  # Something ended it since the last call.
+        return _ask_grader(request)
     return {"error": "".join(said).strip() or "The checker stopped. Run this cell again."}
 
 

@@ -58,8 +58,9 @@ class _Body:
             fragment([*layout.notes(), *layout.files()]),
         ]
         sections = layout.sections()
-        first = layout.lead.function if layout.lead else None
-        order = sorted(sections, key=lambda function: function != first)
+        order = dict.fromkeys(
+            [*(each.function for each in layout.problems if each.lost), *sections]
+        )
         main = "\n".join(self._part(function, sections[function]) for function in order)
         return f"<header>{''.join(header)}</header>\n<main>{main}</main>"
 
@@ -92,7 +93,7 @@ class _Body:
         status = "failed" if result.failure else "passed"
         mark = f"<b>{status.capitalize()}</b>"
         if self.layout.lead and result is self.layout.lead.example:
-            status, mark = "lead", f'<b class="bad">{self.layout.lead_title().label}:</b> check'
+            status, mark = "lead", f'<b class="bad">{self.layout.lead_title().label}:</b>'
         title = _text(f"{result.number} {result.title}")
         heading = f"<h3>{mark} {title} {_points(result.score, result.max_score)}</h3>"
         return f'<div class="check {status}">{heading}{fragment(self.layout.details(result))}</div>'
