@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -104,6 +105,27 @@ def left_in_shared_folders(user: int, folders: Iterable[str] = SHARED_FOLDERS) -
                 with suppress(OSError):
                     if entry.stat(follow_symlinks=False).st_uid == user:
                         yield Path(entry.path)
+
+
+def ends_within(child: int, seconds: float) -> bool:
+    """Whether a child ends by itself. It is not waited for, so its id goes to no other process."""
+    deadline = time.monotonic() + seconds
+    while not _has_ended(child):
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(0.001)
+    return True
+
+
+def _has_ended(child: int) -> bool:
+    if hasattr(os, "waitid"):
+        return bool(os.waitid(os.P_PID, child, os.WEXITED | os.WNOHANG | os.WNOWAIT))
+    import psutil
+
+    try:
+        return psutil.Process(child).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def end_group(leader: int) -> None:

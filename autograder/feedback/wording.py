@@ -59,6 +59,11 @@ _PARTICULAR_MEANINGS = (
         "Nobody is there to use the debugger during grading. Remove the call to breakpoint().",
     ),
     (
+        "OSError",
+        r"exception: access violation",
+        "The code used memory that is not its own. On Linux that crashes Python with a segfault.",
+    ),
+    (
         "PermissionError",
         r"multiprocessing",
         "multiprocessing cannot start a process during grading. Use a Pool, a thread or a loop.",

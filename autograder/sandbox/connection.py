@@ -27,6 +27,9 @@ T = TypeVar("T")
 
 MAX_TRIES = 3
 REACTION_SECONDS = 0.5  # How long a worker gets to report its stack, or to heed an interruption.
+DYING_SECONDS = 1
+# Loading is reported in many replies. Reading them is charged, or forged ones could go on for ever.
+SECONDS_PER_REPLY, REPLY_BYTES_PER_SECOND = 5e-5, 20 * 2**20
 
 _REPLIES: msgspec.msgpack.Decoder[Reply] = msgspec.msgpack.Decoder(Reply)
 # Only an answer is ever longer, and its long part is opaque bytes that cost no more to decode.
@@ -99,6 +102,8 @@ class Connection:
             reply = _REPLIES.decode(body)
         except (msgspec.DecodeError, ValueError, RecursionError):
             self.stop("garbled")
+        if not isinstance(reply, protocol.Answer):
+            budget.charge(SECONDS_PER_REPLY + size / REPLY_BYTES_PER_SECOND)
         error = getattr(reply, "error", None)
         if error and error.exhausts:
             self.stop(error.exhausts, list(error.frames))
@@ -138,16 +143,15 @@ class Connection:
         if shutil.disk_usage(folder).free < size:
             raise MachineFault(f"The temporary folder {folder.parent} is full, or nearly so.")
 
-    def close(self) -> int:
-        """Returns the worker's exit status."""
-        if not self.is_open:
-            return 0
-        self.is_open = False
-        return self.process.close()
+    def close(self) -> None:
+        if self.is_open:
+            self.is_open = False
+            self.process.close()
 
     def _died(self) -> NoReturn:
-        report = self._report()
-        status = self.close()
+        """The channel has closed. The worker is dying, or its code closed that and lives on."""
+        report, self.is_open = self._report(), False
+        status = self.process.close(DYING_SECONDS)
         if crash := system.crash_named(status, report):
             raise Stopped("crash", _stack_in(report), crash)
         if system.may_have_been_killed(status) and ("seccomp" in self.layers or self._is_excused()):

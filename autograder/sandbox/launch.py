@@ -36,7 +36,7 @@ class Process(NamedTuple):
     channel: socket.socket
     crashes: Path  # Where it writes its stack, when it crashes or is asked to.
     scratch: Path
-    end: Callable[[], int]  # Kills it, clears up, and returns its exit status.
+    end: Callable[[float], int]
     request_stack: Callable[[], None]
     interrupt: Callable[[], None] | None = None  # Raises KeyboardInterrupt in it.
 
@@ -57,9 +57,10 @@ class Process(NamedTuple):
             raise GraderFault(f"No worker can be started. {ready.fault}")
         return ready
 
-    def close(self) -> int:
+    def close(self, patience: float = 0) -> int:
+        """Kill it and clear up. Returns its exit status if it ends by itself in time, or else 0."""
         with self.channel:
-            return self.end()
+            return self.end(patience)
 
 
 class Launcher:
@@ -222,11 +223,11 @@ class _Forker(Launcher):
         pid, scratch, nursery = answer["pid"], Path(answer["scratch"]), self.nursery
         self._has_forked = True
 
-        def end() -> int:
+        def end(patience: float) -> int:
             crashes.unlink(missing_ok=True)
             with suppress(WorkerLost):
                 if nursery is self.nursery:
-                    return int(self._ask({"end": pid})["status"])
+                    return int(self._ask({"end": pid, "patience": patience})["status"])
             system.remove(scratch)
             return -signal.SIGKILL  # As each worker is when its nursery dies.
 
@@ -330,8 +331,8 @@ class _Spawner(Launcher):
         ):
             threading.Thread(target=target, args=arguments, daemon=True).start()
 
-        def end() -> int:
-            status = _end_family(child)
+        def end(patience: float) -> int:
+            status = _end_family(child, patience)
             for path in (scratch, *self.scratch.glob(f"{crashes.name}*")):
                 system.remove(path)
             return status
@@ -340,16 +341,17 @@ class _Spawner(Launcher):
         return Process(ours, crashes, scratch, end, *flags)
 
 
-def _end_family(child: "subprocess.Popen[bytes]") -> int:
-    """End a child and its descendants. Returns its exit status."""
+def _end_family(child: "subprocess.Popen[bytes]", patience: float) -> int:
     import psutil
 
+    has_ended = system.ends_within(child.pid, patience)
     with suppress(psutil.Error):
         for descendant in psutil.Process(child.pid).children(recursive=True):
             descendant.kill()
     system.end_group(child.pid)
     child.kill()
-    return child.wait()
+    status = child.wait()
+    return status if has_ended else 0
 
 
 def _relay_requests(relay: socket.socket, pipe: IO[bytes]) -> None:

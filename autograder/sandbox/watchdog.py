@@ -19,6 +19,7 @@ from autograder.common.errors import WorkerLost
 from autograder.worker.plan import disk_bytes
 
 POLL_SECONDS = 0.05
+COUNT_CHILDREN_SECONDS = 0.5  # That takes a look at every process on the machine.
 MAX_THREADS = 64
 MAX_PROCESSES = 16
 MAX_DISK_ENTRIES = 2_000
@@ -76,7 +77,8 @@ class Watchdog:
             self._cpu = sum(self.process.cpu_times()[:2])
         self._free_seconds = self._stalled = 0.0
         self._writes = 0
-        self._polled = time.monotonic()
+        self._known_children: list[psutil.Process] = []
+        self._polled = self._counted = time.monotonic()
         self._interval = POLL_SECONDS
 
     def note_request(self, size: int) -> None:
@@ -101,7 +103,9 @@ class Watchdog:
             free = min(used, self._free_seconds)
             self._free_seconds -= free
             budget.charge(used - free)
-            children = self._children()
+            if now > self._counted + COUNT_CHILDREN_SECONDS:
+                self._counted, self._known_children = now, self._children()
+            children = [child for child in self._known_children if child.is_running()]
             if self.process.num_threads() > MAX_THREADS or len(children) > MAX_PROCESSES:
                 return "threads"
             if sum(each.memory_info().rss for each in (self.process, *children)) > self.max_memory:

@@ -66,7 +66,7 @@ class Nursery:
                 request = json.loads(message)
                 try:
                     if "end" in request:
-                        answer: object = {"status": self._end(request["end"])}
+                        answer: object = {"status": self._end(request["end"], request["patience"])}
                     else:
                         answer = self._start(request["start"], descriptors)
                 except OSError as error:  # No room for another folder or process.
@@ -92,14 +92,16 @@ class Nursery:
         self.scratches[pid] = scratch
         return {"pid": pid, "scratch": str(scratch)}
 
-    def _end(self, pid: int) -> int:
+    def _end(self, pid: int, patience: float = 0) -> int:
+        """Returns the exit status of a worker that ends by itself in time, or else 0."""
+        has_ended = system.ends_within(pid, patience)
         scratch = self.scratches.pop(pid)
         system.end_group(pid)
         os.kill(pid, signal.SIGKILL)
         status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
         system.remove(scratch)
         self.confinement.after_worker(pid)
-        return status
+        return status if has_ended else 0
 
     def _become_worker(self, descriptors: list[int], scratch: Path) -> None:
         channel, crashes = descriptors

@@ -96,7 +96,8 @@ class Filter:
                 self._add(action, name, flags)
 
     def _add_signalling(self) -> None:
-        reserved = {getattr(signal, name) for name in (*system.KILLING_SIGNALS, "SIGSTOP")}
+        reserved = {getattr(signal, name) for name in system.KILLING_SIGNALS}
+        reserved |= {signal.SIGSTOP, signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU}
         itself = seccomp.Arg(0, seccomp.EQ, _OWN_PID)
         for name, position in (("kill", 1), ("tgkill", 2)):
             for number in range(signal.SIGRTMIN):
