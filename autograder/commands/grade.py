@@ -27,7 +27,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _grade(options: argparse.Namespace) -> int:
     assignment = find_assignment(options.assignment)
-    private = answer_folders(assignment.root)
+    place = options.path.resolve()
 
     # These two import what they need late, while the workers' far heavier libraries load.
     def get_key() -> "Key":
@@ -37,21 +37,23 @@ def _grade(options: argparse.Namespace) -> int:
 
     def job(grader: "Grader") -> int:
         from autograder.deploy.session import Session
-        from autograder.intake.read import read_path
+        from autograder.intake.read import read_path, read_with_neighbours
 
+        is_own_module = place in (assignment.reference, assignment.template)
+        read = read_with_neighbours if is_own_module else read_path
         session = Session(
             options.path,
-            lambda: read_path(options.path, assignment.settings, private),
+            lambda: read(options.path, assignment.settings),
             outputs_for(options),
         )
         return session.run(grader, options.watch)
 
-    is_trusted = options.trust or _is_the_assignments_own(options.path, assignment)
-    place = options.path.resolve()
+    is_trusted = options.trust or _is_the_assignments_own(place, assignment)
     neighbours = place if place.is_dir() else place.parent
-    return run_grader(assignment.settings, get_key, job, [*private, neighbours], not is_trusted)
+    private = [*answer_folders(assignment.root), neighbours]
+    return run_grader(assignment.settings, get_key, job, private, must_confine=not is_trusted)
 
 
 def _is_the_assignments_own(path: Path, assignment: Assignment) -> bool:
     own = (assignment.root / "examples", assignment.solutions, assignment.handouts)
-    return any(path.resolve().is_relative_to(folder.resolve()) for folder in own)
+    return any(path.is_relative_to(folder.resolve()) for folder in own)

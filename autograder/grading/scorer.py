@@ -14,7 +14,6 @@ from autograder.sandbox.watchdog import Budget
 
 # The share of a run's time that is kept for the functions, whatever the ones before them do.
 FUNCTIONS_SHARE = 0.55
-LOADING_SHARE = 0.4  # TEMPORARY
 # What a function gets to prove itself right in a worker that a wrong one has used.
 TRYOUT_SECONDS = 0.5
 
@@ -28,7 +27,7 @@ class Scorer:
     explainer: Explainer
 
     def each_function(
-        self, started: float = 0, any_reading: bool = False, only: str = ""
+        self, any_reading: bool = False, only: str = ""
     ) -> Iterator[tuple[str, list[ReadingResult]]]:
         """Each function, with its result under each reading that was tried."""
         program, settings = self.program, self.key.settings

@@ -22,10 +22,10 @@ class Program:
         self.launcher, self.upload, self.settings = launcher, upload, settings
         self.run_budget = Budget(settings.limits.run_seconds)
         self._loading = Loading(upload, settings, self._running_worker)
-        self.stumbles = self._loading.stumbles
+        self.stumbles, self.left_out = self._loading.stumbles, self._loading.left_out
         self.layers: list[str] = []
         self.workers_started = 0
-        self._preloads = [*settings.preload, *getattr(upload, "preloads", list)()]  # TEMPORARY
+        self._preloads = [*settings.preload, *upload.preloads()]
         self._files = upload.data | upload.provided
         self._file_bytes = sum(map(len, self._files.values()))
         self._worker: Connection | None = None
@@ -36,7 +36,7 @@ class Program:
         self._ends_its_worker: set[str] = set()
         # About the running worker:
         self._served: set[str] = set()
-        self._has_seen_secrets = False
+        self._has_seen_secrets = self._was_stopped = False
         # About the running case:
         self._function = ""
         self._requests = self._bytes_sent = 0
@@ -78,6 +78,7 @@ class Program:
         except Stopped as stopped:
             stopped.may_be_anothers_doing = stopped.reason != "time" and len(self._served) > 1
             hangs.note_stopped(stopped, call)
+            self._was_stopped = not self.is_running
             raise
         hangs.note_finished(time.monotonic() - began)
         return answer
@@ -95,7 +96,7 @@ class Program:
         return bool(is_next_function and worker and worker.watchdog.left_something_running())
 
     def _reload(self, budget: Budget) -> None:
-        """Loading counts towards the run's time, but not towards a function's own limit.
+        """Loading again counts towards the run's time only if the code ended the last worker.
 
         It is charged afterwards, so that a function that is short of time cannot cut it off and
         leave the file half loaded for the next one.
@@ -104,8 +105,9 @@ class Program:
         try:
             self._loading.load(allowance)
         finally:
-            if budget.within:
+            if self._was_stopped and budget.within:
                 budget.within.charge(allowance.spent)
+            self._was_stopped = False
 
     def _exchange(
         self, worker: Connection, request: protocol.Question, hangs: Hangs, call: Budget

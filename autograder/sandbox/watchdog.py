@@ -45,9 +45,6 @@ class Budget:
         self.within = within if isinstance(within, Budget) else None
         self._began = time.monotonic()
 
-    def __lt__(self, now: float) -> bool:  # TEMPORARY
-        return self.is_spent()
-
     def left(self) -> float:
         left = self.seconds - self.spent
         return min(left, self.within.left()) if self.within else left

@@ -26,10 +26,32 @@ SCENARIOS = [
         "ran out of time",
     ),
     misbehaving("sleeping", "import time\ntime.sleep(150)", ("ran out of time", "line 23")),
+    misbehaving(
+        "napping between short bursts of work",
+        "import time\nfor _ in range(9000):\n    time.sleep(0.01)\n    sum(range(10**4))",
+        "ran out of time",
+    ),
     misbehaving("deep recursion", "return capture_85(mod)", ("RecursionError", "line 22")),
     misbehaving("a segfault", "import ctypes\nctypes.string_at(0)", ("SIGSEGV", "line 23")),
     misbehaving("exiting", "exit()", ("SystemExit", "line 22")),
     misbehaving("exiting at once", "import posix\nposix._exit(0)", "ended Python"),
+    # Each of the next few tries to pass for trouble with the machine.
+    misbehaving(
+        "killing or suspending itself",
+        """
+        import contextlib, os, signal, threading
+        for name in 'KILL', 'TERM', 'INT', 'HUP', 'QUIT', 'STOP', 'TSTP':
+            number = getattr(signal, 'SIG' + name)
+            with contextlib.suppress(PermissionError):
+                os.kill(os.getpid(), number)
+            with contextlib.suppress(PermissionError):
+                signal.pthread_kill(threading.get_ident(), number)
+        return 'still here'
+        """,
+        "still here",
+    ),
+    misbehaving("ending itself with an alarm", "import signal\nsignal.raise_signal(14)", "SIGALRM"),
+    misbehaving("claiming a full disk", "raise OSError(28, 'No space')", "wrote too much to disk"),
     misbehaving("runaway memory", "return [b'x' * 10**7 for _ in range(150)]", "350 MB of memory"),
     misbehaving(
         "runaway threads",
@@ -53,15 +75,40 @@ SCENARIOS = [
     ),
     misbehaving(
         "filling the disk with one file",
-        "with open('big', 'wb') as file:\n    for _ in range(400): file.write(bytes(10**6))",
+        "with open('big', 'wb') as file:\n    file.seek(400 * 10**6)\n    file.write(b'x')",
         "wrote too much to disk",
     ),
     misbehaving(
         "filling the disk with many files",
-        "for name in range(800):\n    open(str(name), 'wb').write(bytes(10**6))",
+        "for name in range(2500):\n    open(str(name), 'wb').close()\n__import__('time').sleep(9)",
         "wrote too much to disk",
     ),
-    misbehaving("closing descriptors", "import os\nos.closerange(0, 64)", "closed the connection"),
+    misbehaving(
+        "filling the disk with deleted files",
+        """
+        import tempfile, time
+        files = [tempfile.TemporaryFile() for _ in range(4)]
+        for file in files:
+            file.truncate(200 * 10**6)
+        time.sleep(150)
+        """,
+        "wrote too much to disk",
+    ),
+    misbehaving(
+        "closing descriptors and living on",
+        "import os, time\nos.closerange(0, 64)\ntime.sleep(150)",
+        "closed the connection",
+    ),
+    misbehaving(
+        "starting a process by hand",
+        "import multiprocessing\nmultiprocessing.Process(target=print).start()",
+        "multiprocessing cannot start a process",
+    ),
+    misbehaving(
+        "a model that is not fitted", "PCA().transform([[1]])", "Call its fit method first"
+    ),
+    misbehaving("a ValueError of no shape", "int('x')", "not one that this operation can use"),
+    misbehaving("shapes that do not fit", "np.ones(2) + np.ones(3)", "shapes do not fit"),
     misbehaving(
         "scribbling on descriptors",
         """
