@@ -1,32 +1,68 @@
-"""The recording counterparts of Answers and CallContext: they compute what replay only looks up."""
+"""The recording counterparts of Answers and CallContext: they compute what replay looks up."""
 
 import importlib
+import io
+import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePath
 from typing import Any
 
-import numpy as np
+import msgspec
 
 from autograder.common.errors import GraderFault
 from autograder.feedback.wording import headline
-from autograder.grading.answers import Answers
-from autograder.grading.calls import Call, CallContext, current_context
+from autograder.grading.answers import Answers, encode_input
+from autograder.grading.calls import CallContext
+from autograder.grading.guard import unguarded
+from autograder.grading.handles import Handle
+from autograder.grading.key import Allowance, Question
+from autograder.grading.linked_inputs import portable_link
+from autograder.grading.sides import CALLBACKS, Call, CallBack, ReplayedSide, Side, WorkerSide
+from autograder.sandbox.program import Program
 from autograder.values import codec
-from autograder.values.stand_ins import Fitted, Unsupported
-from autograder.values.tables import is_table
+from autograder.values.arrays import is_numpy, is_table
+from autograder.values.stand_ins import Fitted, Link, NamedItems
 from autograder.worker import protocol
+
+# How many times the reference's needs a student's code is allowed.
+ROOM_FACTOR = 2
+REQUESTS_FACTOR = 20
+MOST_REQUESTS = 2_000_000
 
 
 class RecordingAnswers(Answers):
-    def __init__(self) -> None:
-        super().__init__([], [])
+    def __init__(self, data_folder: Path, provided: dict[str, bytes]) -> None:
+        super().__init__([], [], {}, Allowance())
+        self.data_folder, self.provided = data_folder, provided
         self.is_sealed = False
+        self.modules: set[str] = set()  # That a worker needs for the inputs.
+        self._measured: set[int] = set()
 
-    def store(self, value: bytes) -> int:
-        if value not in self.positions:
+    def file(self, name: str) -> bytes:
+        if name not in self.files:
+            if not (self.data_folder / name).is_file():
+                if name in self.provided:
+                    return self.provided[name]
+                raise GraderFault(f"there is no file tests/grading/data/{name}")
+            self.files[name] = (self.data_folder / name).read_bytes()
+        return self.files[name]
+
+    def store(self, value: object) -> int:
+        return self.position(encode_input(value, portable_link, trusted=True))
+
+    def position(self, value: bytes) -> int:
+        if value not in self.positions and not self.is_sealed:
             self.positions[value] = len(self.values)
             self.values.append(value)
-        return self.positions[value]
+        return super().position(value)
+
+    def measure(self, value: bytes, is_input: bool) -> None:
+        if (is_input or len(value) > 2**16) and hash((value, is_input)) not in self._measured:
+            self._measured.add(hash((value, is_input)))
+            room, modules = codec.needs(value)
+            self.allowance.room = max(self.allowance.room, min(ROOM_FACTOR * room, codec.MOST_ROOM))
+            self.modules |= modules if is_input else set()
 
     def ask(
         self,
@@ -35,29 +71,13 @@ class RecordingAnswers(Answers):
         kwargs: Mapping[str, object],
         compute: Callable[..., object] | None = None,
     ) -> Any:
-        if self.is_sealed:
-            return super().ask(name, args, kwargs)
-        question = self.question(name, args, kwargs, self.store)
-        if question not in self.answers:
-            if compute:
-                result = compute(*args, **kwargs)
-            elif name.startswith("reference."):
-                result = self._reference(name, args, kwargs)
-            else:
-                result = self._adapted(name, args)
-            self.answers[question] = self.store(self.encode(result))
-        return self.value(self.answers[question])
-
-    def _reference(self, name: str, args: Sequence[object], kwargs: Mapping[str, object]) -> object:
-        context = current_context()
-        function = name.removeprefix("reference.")
         named = {word: self.encode(value) for word, value in kwargs.items()}
-        request = protocol.Call(0, function, list(map(self.encode, args)), named, False)
-        context.program.begin_case(function, False, context.budget)
-        reply = context.program.ask(request, context.budget)
-        if not isinstance(reply, protocol.Returned):
-            raise GraderFault(f"{name} {no_result(reply)}")
-        return codec.decode(reply.value)
+        question = self.question(name, list(map(self.encode, args)), named)
+        if question not in self.answers and not self.is_sealed:
+            with unguarded():
+                result = compute(*args, **kwargs) if compute else self._adapted(name, args)
+                self.answers[question] = self.store(result)
+        return super().ask(name, args, kwargs)
 
     def _adapted(self, adapter: str, args: Sequence[object]) -> dict[int, object]:
         """The positional arguments that a reading changes, by position."""
@@ -73,7 +93,7 @@ class RecordingAnswers(Answers):
         return {i: value for i, value in enumerate(after) if self.encode(value) != before[i]}
 
 
-def no_result(reply: protocol.Answer) -> str:
+def why_no_result(reply: protocol.Answer) -> str:
     if isinstance(reply, protocol.Raised):
         at = "".join(f" in {place.file}, line {place.line}" for place in reply.error.frames[-1:])
         return f"raised {headline(reply.error)}{at}"
@@ -82,38 +102,135 @@ def no_result(reply: protocol.Answer) -> str:
     return "is not defined, or has a syntax error"
 
 
-@dataclass
-class RecordingContext(CallContext):
-    """The reference plays the student."""
+class _Unlimited(WorkerSide):
+    def __init__(self, context: CallContext, program: Program) -> None:
+        super().__init__(context, program)
+        self.room, self.max_requests = codec.MOST_ROOM, MOST_REQUESTS
 
-    called: set[str] = field(default_factory=set)
-    skews_results: bool = False
+    def keeps(self, label: str) -> bool:
+        return True
 
-    def call_student(
-        self, function: str, args: tuple[Any, ...], kwargs: dict[str, Any], watch: bool = False
+
+class _ReferenceAsStudent(_Unlimited):
+    """Notes what the reference needs, as the measure of what a student's code is allowed."""
+
+    context: "RecordingContext"
+    answers: RecordingAnswers
+
+    def call(
+        self, label: str, target: object, args: Any = (), kwargs: Any = None, *more: Any
     ) -> Call:
-        self.called.add(function)
-        for reading in self.program.settings.functions[function].readings.values():
-            if reading.adapter:
-                self.answers.ask(reading.adapter, args, {})
-        call = super().call_student(function, args, kwargs, watch)
-        if isinstance(call.result, Unsupported):
-            self.answers.encode(call.result)  # Raises the error that names the type.
-        if self.skews_results:
+        for value in (*args, *(kwargs or {}).values()):
+            if (
+                isinstance(value, Handle | io.IOBase)
+                or getattr(value, "original", None) is not None
+            ):
+                self.context.passed_live_argument = True
+            if isinstance(value, str | PurePath) and _is_a_local_file(value):
+                raise GraderFault(
+                    f"{value} will not be there for the student's code. Put the file in "
+                    f'tests/grading/data, and pass data_file("{Path(value).name}").'
+                )
+        call = super().call(label, target, args, kwargs, *more)
+        for value in (call.target, *call.args, *call.kwargs.values()):
+            self.answers.measure(value, is_input=True)
+        if self.context.skews_results:
             call.result = _skewed(call.result)
         return call
+
+    def result_of(self, call: Call, reply: protocol.Answer) -> Any:
+        allowance, kinds = self.answers.allowance, set[str]()
+        allowance.requests = max(allowance.requests, REQUESTS_FACTOR * self.requests)
+        self.kinds_of_links = kinds
+        result = super().result_of(call, reply)
+        assert isinstance(reply, protocol.Returned)
+        self.answers.measure(reply.value, is_input=False)
+        label = CALLBACKS if isinstance(result, CallBack) else call.label
+        if kinds & {"object", "iterator"} and label not in allowance.kept:
+            allowance.kept.append(label)
+        return result
+
+    def resolver(self, label: str) -> codec.Resolver:
+        resolve = super().resolver(label)
+
+        def noting(link: Link) -> Any:
+            self.kinds_of_links.add(link.kind)
+            return resolve(link)
+
+        return noting
+
+
+class _RecordedReference(ReplayedSide):
+    """Really makes each call, in a worker of its own, and then replays it."""
+
+    context: "RecordingContext"
+    answers: RecordingAnswers
+    worker: WorkerSide | None = None
+    resuming: protocol.Resume | None = None
+
+    def resume(self, call: Call, value: object, error: tuple[str, str] | None) -> Any:
+        self.resuming = protocol.Resume(0, codec.MOST_ROOM, self.encode(value), error)
+        return super().resume(call, value, error)
+
+    def abandon(self) -> None:
+        self.context.references_own_program.close()
+
+    def answer(self, call: Call, question: Question, args: Any, kwargs: Any) -> Any:
+        request, self.resuming = self.resuming, None
+        if not self.answers.is_sealed:
+            worker = self.worker or _Unlimited(self.context, self.context.references_own_program)
+            self.worker, worker.is_reference = worker, True
+            reply = worker.ask(request) if request else worker.send_call(call)
+            if isinstance(reply, protocol.Returned):
+                value = reply.value
+            elif isinstance(reply, protocol.Raised):
+                value = codec.encode(Link("raised", (msgspec.msgpack.encode(reply),)))
+            else:
+                raise GraderFault(f"reference.{call.label} {why_no_result(reply)}")
+            if question not in self.answers.answers:
+                self.answers.answers[question] = self.answers.position(value)
+        return super().answer(call, question, args, kwargs)
+
+
+@dataclass
+class RecordingContext(CallContext):
+    """The reference plays the student too."""
+
+    references_own_program: Program = field(init=False)
+    used: dict[str, None] = field(default_factory=dict)  # The student's names, in order of use.
+    passed_live_argument: bool = False
+    skews_results: bool = False
+
+    def new_sides(self) -> tuple[Side, Side]:
+        return _ReferenceAsStudent(self, self.program), _RecordedReference(self)
+
+    def note_use(self, name: str) -> None:
+        self.used.setdefault(name)
+
+    def adapted(self, function: str, args: tuple[Any, ...]) -> tuple[Any, ...]:
+        part = self.program.settings.functions.get(function)
+        for reading in part.readings.values() if part else ():
+            if reading.adapter:
+                self.answers.ask(reading.adapter, args, {})
+        return args
+
+
+def _is_a_local_file(value: str | PurePath) -> bool:
+    return os.path.isabs(value) and "\0" not in str(value) and os.path.isfile(value)
 
 
 def _skewed(value: Any) -> Any:
     """The same form with other numbers."""
+    if isinstance(value, NamedItems):
+        return NamedItems(value._fields, map(_skewed, value))
     if isinstance(value, list | tuple):
         return type(value)(map(_skewed, value))
     if isinstance(value, dict):
-        return {key: _skewed(item) for key, item in value.items()}
+        return type(value)({key: _skewed(item) for key, item in value.items()})
     if isinstance(value, Fitted):
-        return Fitted(value.kind, value.module, value.state | _skewed(value.learned()))
+        return replace(value, state=value.state | _skewed(value.learned()))
     if is_table(value):
         return value.iloc[::-1]
-    if isinstance(value, int | float | np.ndarray) and np.asarray(value).dtype.kind in "iuf":
+    if type(value) in (int, float) or (is_numpy(value) and value.dtype.kind in "iuf"):
         return value * 3 + 1
     return value + "?" if isinstance(value, str) else value

@@ -11,15 +11,19 @@ import pytest
 from hypothesis.errors import UnsatisfiedAssumption
 from hypothesis.strategies import DataObject
 
-from autograder.authoring.record_calls import RecordingAnswers, RecordingContext, no_result
+from autograder.authoring.record_calls import RecordingAnswers, RecordingContext, why_no_result
+from autograder.authoring.refusals import assertion_on_an_argument
 from autograder.common.errors import GraderFault
 from autograder.common.text import listing
 from autograder.feedback import wording
 from autograder.grading.answers import Unreplayable
-from autograder.grading.calls import CONTEXT, NoResult
+from autograder.grading.calls import CONTEXT
 from autograder.grading.case import run_case
+from autograder.grading.exceptions import NoResult
+from autograder.grading.handles import LeftToTheObject
 from autograder.grading.key import Case, Check
 from autograder.grading.suite import Suite, marking
+from autograder.grading.unittest_cases import is_test_case
 from autograder.inputs import InputDecorator, Inputs
 from autograder.sandbox.connection import Stopped
 from autograder.sandbox.program import Program
@@ -37,6 +41,12 @@ def noting_example(*values: Any, **named: Any) -> InputDecorator:
     return InputDecorator([(values, named)])
 
 
+def default_to_few_cases() -> None:
+    """Or @settings(deadline=None) would bring Hypothesis's own 100 with it."""
+    hypothesis.settings.register_profile("recording", max_examples=GENERATED_CASES)
+    hypothesis.settings.load_profile("recording")
+
+
 class _Halt(BaseException):
     """Leaves Hypothesis at once. It would take an Exception for a failure, and shrink it."""
 
@@ -46,10 +56,16 @@ class _Halt(BaseException):
 
 class CaseRecorder:
     def __init__(
-        self, suite: Suite, check: Check, reference: Program, answers: RecordingAnswers, seed: str
+        self,
+        suite: Suite,
+        check: Check,
+        references: tuple[Program, Program],
+        answers: RecordingAnswers,
+        seed: str,
     ) -> None:
         self.suite, self.check, self.answers, self.seed = suite, check, answers, seed
-        self.context = RecordingContext(reference, answers, Budget(math.inf, math.inf), {})
+        self.context = RecordingContext(references[0], answers, Budget(math.inf), {})
+        self.context.references_own_program = references[1]
 
     def record(self) -> None:
         """Fill in the check's cases and the function that it grades."""
@@ -61,9 +77,12 @@ class CaseRecorder:
         except KeyboardInterrupt:
             raise
         except BaseException as error:
+            if isinstance(error, AssertionError):
+                self._refuse_assertion_on_an_argument()
             raise self.suite.fault(check.id, self._cause(error)) from error
         finally:
             CONTEXT.reset(token)
+        self._refuse_assertion_on_an_argument()
         check.function = self._function()
         check.tags = [tag for tag in check.tags if tag != check.function]
         check.cases.sort(key=self._size)
@@ -112,8 +131,8 @@ class CaseRecorder:
     def _add(self, values: dict[str, Any], test: Callable[..., object], is_generated: bool) -> None:
         if any(isinstance(value, DataObject) for value in values.values()):
             raise GraderFault("st.data() cannot be replayed. Draw everything in @given.")
-        store, encode = self.answers.store, self.answers.encode
-        case = Case({name: store(encode(values[name])) for name in sorted(values)}, is_generated)
+        store = self.answers.store
+        case = Case({name: store(values[name]) for name in sorted(values)}, is_generated)
         if any(case.values == known.values for known in self.check.cases):
             return
         tried = run_case(self.context, self.check, case, test)
@@ -132,20 +151,39 @@ class CaseRecorder:
         if isinstance(error, Unreplayable):
             raise error
 
+    def _refuse_assertion_on_an_argument(self) -> None:
+        line = assertion_on_an_argument(self.suite.items[self.check.id])
+        if line and not self.context.passed_live_argument:
+            raise self.suite.fault(
+                self.check.id,
+                f"line {line} cannot fail, because the student's code gets a copy of each "
+                "argument. Use keeping_arguments, or observed(...).arguments to see them after.",
+            )
+
     def _function(self) -> str:
+        """The part that the check is charged to."""
         functions, check = self.context.program.settings.functions, self.check
-        if len(self.context.called) > 1:
-            called = listing(sorted(self.context.called))
+        used = [name for name in self.context.used if name in functions]
+        tagged = [tag for tag in check.tags if tag in functions]
+        # An object that is made only to be handed to a function does not count.
+        classes = {n for kinds in self.suite.kinds.values() for n in kinds if kinds[n] == "class"}
+        tested = [name for name in used if name not in classes] or used
+        if chosen := [name for name in tagged if name in used]:
+            return chosen[0]
+        if len(tested) > 1 and not is_test_case(self.suite.items[check.id]):
             raise self.suite.fault(
                 check.id,
-                f"it calls the student's {called}. A check grades one function, so that one bug "
-                "is charged once: take its inputs from the reference.",
+                f"it calls the student's {listing(sorted(tested))}. A check grades one part, so "
+                "that one bug is charged once. Take its inputs from the reference, or name the "
+                f'part to charge with @tags("{tested[-1]}").',
             )
-        named = [*self.context.called, *(tag for tag in check.tags if tag in functions)]
+        named = [*tested[-1:], *tagged]
         if check.skipped:
             named += [*(name for name in functions if name in check.id), *functions]
         if not named:
-            raise self.suite.fault(check.id, "it calls none of the student's functions")
+            raise self.suite.fault(
+                check.id, "it calls none of the student's functions that assignment.toml lists"
+            )
         return named[0]
 
     def _size(self, case: Case) -> tuple[int, list[bytes]]:
@@ -154,12 +192,20 @@ class CaseRecorder:
 
     def _cause(self, error: BaseException) -> str:
         if isinstance(error, NoResult):
-            cause = f"the reference {no_result(error.reply)}"
+            cause = f"the reference {why_no_result(error.reply)}"
+            if isinstance(error, FileNotFoundError):
+                cause += '. Put the file in tests/grading/data, and pass data_file("NAME").'
         elif isinstance(error, Stopped):
             limits = self.context.program.settings.limits
             cause = f"the reference {wording.what_stopped(error, limits)}"
         elif isinstance(error, pytest.FixtureLookupError):
             cause = f"there is no fixture or input named {error.argname}"
+        elif isinstance(error, LeftToTheObject):
+            cause = (
+                "==, <, `in` and truth are never left to the student's object, which could say yes "
+                "to everything. Compare its attributes, len() or str(). To test the operator "
+                "itself, write assert_same(applied(operator.eq, a, b), True), and a False case too."
+            )
         elif isinstance(error, AssertionError | pytest.fail.Exception):
             cause = f"the reference fails it: {error}"
         elif isinstance(error, GraderFault):

@@ -1,19 +1,25 @@
 """From a failed case to what the student is told about it."""
 
+from typing import Any
+
 from autograder.common.errors import GraderFault
 from autograder.common.text import clip, printable
 from autograder.feedback import wording
 from autograder.feedback.definitions import Definitions
-from autograder.feedback.snippets import Reproducer
+from autograder.feedback.snippets import Snippets
 from autograder.grading.answers import Answers
-from autograder.grading.calls import NoResult
 from autograder.grading.case import STUDENT_FAILURES, CaseResult
 from autograder.grading.compare import NOTHING, Mismatch
+from autograder.grading.exceptions import NoResult
+from autograder.grading.handles import Handle, IteratorHandle, Observed
 from autograder.grading.key import Check, Key
+from autograder.grading.sides import Call, parts_of
 from autograder.report.model import Failure
 from autograder.sandbox.connection import Stopped
 from autograder.sandbox.program import Program
-from autograder.values.describe import shown
+from autograder.values.arrays import is_numpy, is_table, numeric
+from autograder.values.describe import shown, shown_rows
+from autograder.values.stand_ins import Unsupported
 from autograder.worker import protocol
 from autograder.worker.messages import MAX_PRINTED, Error
 
@@ -21,7 +27,7 @@ from autograder.worker.messages import MAX_PRINTED, Error
 class Explainer:
     def __init__(self, key: Key, answers: Answers, program: Program) -> None:
         self.key, self.program, self.upload = key, program, program.upload
-        self.reproducer = Reproducer(key, answers)
+        self.snippets = Snippets(key, answers, program)
         self.definitions = Definitions(program)
 
     def fault(self, fault: GraderFault) -> Failure:
@@ -35,36 +41,41 @@ class Explainer:
     def failure(self, check: Check, tried: CaseResult) -> Failure:
         error, call, function = tried.error, tried.call, check.function
         reply = error.reply if isinstance(error, NoResult) else None
-        if isinstance(reply, protocol.Missing) or self.definitions.syntax_error_in(function):
+        if self.definitions.syntax_error_in(function):
             return self.definitions.missing(function)
+        if isinstance(reply, protocol.Missing):
+            if reply.name in self.key.settings.functions:
+                return self.definitions.missing(reply.name)
+            summary = f"This check needs {clip(reply.name, 60)}, which the file does not define."
+            return Failure("missing", summary, cause=summary)
+        called = self.snippets.name_of(call, function)
         if isinstance(reply, protocol.Raised):
             if reply.error.builtin == "NotImplementedError":
                 return self.definitions.unwritten(function)
-            failure = self._raised(function, reply.error)
+            failure = self._raised(called, reply.error)
         elif isinstance(reply, protocol.Unsendable):
-            summary = f"The value that {function} returned {clip(reply.reason, 200)}."
+            summary = f"The value that {called} returned {clip(reply.reason, 200)}."
             failure = Failure("stopped", summary, cause=summary)
         elif isinstance(error, Stopped):
-            failure = self._stopped(function, error)
+            failure = self._stopped(called, error)
         else:
-            failure = self._wrong(check, tried)
+            failure = self._wrong(check, tried, called)
         if call:
-            name = self.program.outline.spelled[function]
-            failure.call = self.reproducer.signature(name, call)
-            failure.reproduce = self.reproducer.lines(name, call)
-            failure.printed = clip(printable(wording.steady(call.printed)), MAX_PRINTED).rstrip()
-        failure.is_property = any(each.is_generated for each in check.cases)
+            failure.call, failure.reproduce = self.snippets.of(tried.calls, tried.functions)
+            printed = "".join(each.printed for each in tried.calls[-20:])
+            if call.stdin is None or failure.kind != "wrong":  # Or the output is what is compared.
+                failure.printed = clip(printable(wording.steady(printed)), MAX_PRINTED).rstrip()
         return failure
 
-    def _wrong(self, check: Check, tried: CaseResult) -> Failure:
+    def _wrong(self, check: Check, tried: CaseResult, called: str) -> Failure:
         error = tried.error
         result = tried.call.result if tried.call else NOTHING
+        result = result.result if isinstance(result, Observed) else result
         failure = Failure("wrong", "The result is not what this check requires.")
+        if result is not NOTHING and (result is not None or tried.gave_none):
+            failure.returned = shown(_as_data(result))
         if isinstance(error, Mismatch):
-            failure.summary = clip(str(error), 600)
-            failure.expected = "" if error.expected is NOTHING else shown(error.expected)
-            if result is not None:
-                result = error.actual
+            _show_mismatch(failure, error, tried.calls)
         elif error is None:
             failure.summary = f"The result earns {tried.score:g} of {check.weight:g} points."
         elif isinstance(error, STUDENT_FAILURES):
@@ -72,11 +83,13 @@ class Explainer:
         else:
             failure.summary = "The result is not of the kind that this check can work with."
             failure.trace = clip(f"{type(error).__name__}: {error}", 300)
-        failure.returned = "" if result is NOTHING else shown(result)
-        if tried.call and tried.call.result is None:
-            failure.summary = f"{check.function} returned None, so it gave no result."
+        if tried.gave_none:
+            is_variable = self.snippets.reads_a_variable(tried.calls[-1])
+            failure.summary = f"{called} returned None, so it gave no result."
             failure.advice = "A function gives None when it ends without returning a value."
-            failure.cause = failure.summary
+            if is_variable:
+                failure.summary, failure.advice = f"{called} is None.", "Give it your answer."
+            failure.cause, failure.returned = failure.summary, "None"
         failure.figure = tried.picture() if tried.picture else None
         return failure
 
@@ -94,3 +107,43 @@ class Explainer:
         summary = f"{function} {wording.what_stopped(stopped, self.key.settings.limits)}."
         trace = wording.quoted_lines(self.upload, wording.own_places(self.upload, stopped.stack))
         return Failure("stopped", summary, trace=trace, cause=summary)
+
+
+def _show_mismatch(failure: Failure, mismatch: Mismatch, calls: list[Call]) -> None:
+    """`Got` is always something that the code really returned."""
+    failure.summary = clip(str(mismatch), 600)
+    actual = vars(mismatch).get("as_returned", mismatch.actual)
+    expected = "" if mismatch.expected is NOTHING else shown(mismatch.expected)
+    if tables := vars(mismatch).get("tables"):
+        failure.returned, failure.expected = map(shown_rows, tables)
+    elif actual is NOTHING or (actual is None and not expected):
+        failure.returned = ""
+    elif any(_holds(call.result, actual) for call in calls[-20:]):
+        failure.returned, failure.expected = shown(actual), expected
+    else:
+        failure.trace = f"The check made this from the result, and compared it:\n{shown(actual)}"
+        failure.trace += f"\nExpected: {expected}" if expected else ""
+
+
+def _holds(result: object, value: Any) -> bool:
+    """Whether the value is the result or a part of it, in whatever container."""
+    for _, part in parts_of(_as_data(result)):
+        if part is value or (
+            isinstance(part, Unsupported | Handle) and isinstance(value, Unsupported)
+        ):
+            return True
+        if is_table(part) and is_table(value):
+            return True
+        if is_numpy(value) and (array := numeric(part)) is not None:
+            if array.shape == value.shape and (
+                array.tobytes() == value.astype(array.dtype).tobytes()
+            ):
+                return True
+        elif type(part) is type(value) and isinstance(value, int | float | str) and part == value:
+            return True
+    return False
+
+
+def _as_data(result: Any) -> Any:
+    """An iterator's items, if the check read them."""
+    return vars(result).get("_rest", result) if isinstance(result, IteratorHandle) else result

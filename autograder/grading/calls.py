@@ -1,90 +1,85 @@
-"""What the `student` and `reference` of a running check are connected to."""
+"""What the calls of a running check are connected to."""
 
-import builtins
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache
+from pathlib import Path
 from typing import Any
 
 from autograder.common.errors import GraderFault
 from autograder.grading.answers import Answers
-from autograder.grading.compare import NOTHING
+from autograder.grading.linked_inputs import DataFile
+from autograder.grading.sides import ReplayedSide, Side, WorkerSide
 from autograder.report.model import Figure
 from autograder.sandbox.program import Program
 from autograder.sandbox.watchdog import Budget
-from autograder.values import codec
-from autograder.worker import protocol
-
-# The exceptions that a check may expect with pytest.raises.
-_EXPECTABLE = (
-    *("ValueError", "TypeError", "KeyError", "IndexError", "AttributeError", "RuntimeError"),
-    *("ZeroDivisionError", "OverflowError", "FileNotFoundError", "NotImplementedError"),
-)
-
-
-class NoResult(Exception):
-    """The student's function gave no value. The reply says why."""
-
-    def __init__(self, reply: protocol.Answer) -> None:
-        self.reply = reply
-
-    def __str__(self) -> str:
-        return self.reply.error.message if isinstance(self.reply, protocol.Raised) else ""
-
-
-@cache
-def _no_result_like(builtin: str) -> type[NoResult]:
-    return type(builtin, (NoResult, getattr(builtins, builtin)), {})
-
-
-@dataclass
-class Call:
-    function: str
-    args: list[bytes]
-    kwargs: dict[str, bytes]
-    printed: str = ""
-    result: Any = NOTHING
-    changed: tuple[tuple[int | str, str], ...] = ()
 
 
 @dataclass
 class CallContext:
+    """What the `student` and `reference` of a running check are connected to."""
+
     program: Program
     answers: Answers
     budget: Budget
     adapters: dict[str, str]  # For each function, the adapter of the reading being tried.
     is_secret: bool = False
-    # Set anew for each case:
-    in_case: bool = False
-    last_call: Call | None = None
-    picture: Callable[[], Figure | None] | None = None
 
-    def call_student(
-        self, function: str, args: tuple[Any, ...], kwargs: dict[str, Any], watch: bool = False
-    ) -> Call:
+    def __post_init__(self) -> None:
+        self.in_case = False
+        self._reset("", "")
+
+    def begin_case(self, part: str, case_name: str) -> None:
+        self._reset(part, case_name)
+        self.in_case = True
+
+    def end_case(self) -> None:
+        self.student.is_over = self.reference.is_over = True
+        self.in_case = False
+        self._reset("", "")
+
+    def _reset(self, part: str, case_name: str) -> None:
+        self.part, self.case_name = part, case_name
+        self.files: dict[str, DataFile] = {}
+        self.picture: Callable[[], Figure | None] | None = None
+        self.fatal: BaseException | None = None  # It ends the case, even if the check catches it.
+        self.student, self.reference = self.new_sides()
+
+    def new_sides(self) -> tuple[Side, Side]:
+        return WorkerSide(self, self.program), ReplayedSide(self)
+
+    def side(self, owner: str) -> Side:
+        if owner == "reference":
+            return self.reference
         if not self.in_case:
-            raise GraderFault("call the student's functions in the check itself, not in a fixture")
-        if adapter := self.adapters.get(function):
-            changes = self.answers.ask(adapter, args, {})
-            args = tuple(changes.get(index, value) for index, value in enumerate(args))
-        encode = self.answers.encode
-        call = Call(function, list(map(encode, args)), {k: encode(v) for k, v in kwargs.items()})
-        self.last_call = call
-        self.program.begin_case(function, self.is_secret, self.budget)
-        request = protocol.Call(0, function, call.args, call.kwargs, watch)
-        reply = self.program.ask(request, self.budget)
-        call.printed = reply.printed
-        if isinstance(reply, protocol.Raised) and reply.error.builtin in _EXPECTABLE:
-            raise _no_result_like(reply.error.builtin)(reply)
-        if not isinstance(reply, protocol.Returned):
-            raise NoResult(reply)
-        try:
-            call.result = codec.decode(reply.value)
-        except codec.BadValue as reason:
-            raise NoResult(protocol.Unsendable(reply.serial, "", str(reason))) from None
-        call.changed = tuple(reply.changed)
-        return call
+            raise GraderFault(
+                "use the student's code in the check itself, in setUp, or in a fixture of function "
+                "scope"
+            )
+        return self.student
+
+    def adapted(self, function: str, args: tuple[Any, ...]) -> tuple[Any, ...]:
+        """The student's arguments, as the reading that is being tried expects them."""
+        if not (adapter := self.adapters.get(function)):
+            return args
+        changes = self.answers.ask(adapter, args, {})
+        return tuple(changes.get(index, value) for index, value in enumerate(args))
+
+    def note_use(self, name: str) -> None:
+        """The check used one of the student's names. Only recording needs to know."""
+
+    def content_of(self, file: DataFile) -> bytes:
+        return self.answers.file(file.name) if file.content is None else file.content
+
+    def locate(self, file: DataFile) -> Path:
+        """A copy that the check itself can read."""
+        path = self.program.launcher.private_folder() / Path(file.name).name
+        path.write_bytes(self.content_of(file))
+        return path
+
+
+class OutsideCheck(GraderFault, AttributeError):
+    """An AttributeError too, for tools that only probe what a module has imported."""
 
 
 CONTEXT: ContextVar[CallContext | None] = ContextVar("context", default=None)
@@ -93,38 +88,4 @@ CONTEXT: ContextVar[CallContext | None] = ContextVar("context", default=None)
 def current_context() -> CallContext:
     if context := CONTEXT.get():
         return context
-    raise GraderFault("this can be called only inside a check or a fixture")
-
-
-@dataclass(frozen=True)
-class Function:
-    """One function of the student's or of the reference."""
-
-    owner: str
-    name: str
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        context = current_context()
-        if self.owner == "student":
-            return context.call_student(self.name, args, kwargs).result
-        return context.answers.ask(f"reference.{self.name}", args, kwargs)
-
-    def __repr__(self) -> str:
-        return f"{self.owner}.{self.name}"
-
-
-class Solution:
-    """The value of the `student` and `reference` fixtures."""
-
-    def __init__(self, owner: str) -> None:
-        self._owner = owner
-
-    def __getattr__(self, name: str) -> Function:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        if name not in current_context().program.settings.functions:
-            raise GraderFault(f"{self._owner}.{name} is not a function in assignment.toml")
-        return Function(self._owner, name)
-
-    def __repr__(self) -> str:
-        return self._owner
+    raise OutsideCheck("this can be used only inside a check, its setUp or a fixture")

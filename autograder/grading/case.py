@@ -3,60 +3,82 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import pytest
 
 from autograder.common.errors import GraderFault
 from autograder.common.text import clip, printable
-from autograder.grading.calls import Call, CallContext, NoResult
+from autograder.grading.calls import CallContext
+from autograder.grading.compare import Mismatch
+from autograder.grading.exceptions import NoResult
+from autograder.grading.guard import guarded
 from autograder.grading.key import Case, Check
+from autograder.grading.sides import Call
 from autograder.grading.suite import layers
 from autograder.report.model import Figure
 from autograder.sandbox.connection import Stopped
-from autograder.values.arrays import numeric
+from autograder.values.arrays import REAL_NUMBERS, as_float, is_numpy
 
 STUDENT_FAILURES = (AssertionError, NoResult, Stopped, pytest.fail.Exception, pytest.skip.Exception)
-# Every check passed on the reference, so after a call these come from an unusable result.
-UNUSABLE = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, MemoryError)
+# Every check passed on the reference. So after a call, any other error comes from its result.
+_CHECKS_OWN_ERRORS = (GraderFault, NameError, ImportError)
 
 
 @dataclass
 class CaseResult:
     score: float
     error: BaseException | None
-    call: Call | None
+    calls: list[Call]  # The student's.
     picture: Callable[[], Figure | None] | None
     leaderboard: float | str | None
+    functions: list[Callable[..., object]]  # Those of the check's that the calls were given.
+
+    @property
+    def call(self) -> Call | None:
+        """The last that the check itself made."""
+        return next((call for call in reversed(self.calls) if not call.is_nested), None)
 
     @property
     def is_graders_fault(self) -> bool:
         if self.error is None or isinstance(self.error, STUDENT_FAILURES):
             return False
-        return isinstance(self.error, GraderFault) or not (
-            self.call and isinstance(self.error, UNUSABLE)
-        )
+        return isinstance(self.error, _CHECKS_OWN_ERRORS) or not self.calls
+
+    @property
+    def gave_none(self) -> bool:
+        """Whether what the check objects to is that a call returned None."""
+        if not self.call or self.call.result is not None or self.call.changed:
+            return False
+        if len(self.calls) == 1 and self.call.stdin is None:
+            return True
+        return isinstance(self.error, Mismatch) and self.error.actual is None
 
 
 def run_case(
     context: CallContext, check: Check, case: Case, run: Callable[..., object]
 ) -> CaseResult:
-    context.in_case, context.last_call, context.picture = True, None, None
+    context.begin_case(check.function, f"{check.id} {case.values}")
     error = None
     try:
-        run(**{name: context.answers.value(position) for name, position in case.values.items()})
+        inputs = {name: context.answers.value(position) for name, position in case.values.items()}
+        with guarded():
+            run(**inputs)
     except KeyboardInterrupt:
         raise
     except BaseException as raised:
         error = raised
-    context.in_case = False
+    finally:
+        student, picture, fatal = context.student, context.picture, context.fatal
+        context.end_case()
     function = getattr(run, "func", run)
     given, entry = _take(function, "__score__"), _take(function, "__leaderboard_value__")
-    if given is None:
-        score = 0.0 if error else check.weight
+    if given is None or (fatal and not error):
+        score = 0.0 if error or fatal else check.weight
     else:
         score = min(max(_finite(given) or 0.0, 0.0), check.weight)
     shown = clip(printable(entry), 100) if isinstance(entry, str) else _finite(entry)
-    return CaseResult(score, error, context.last_call, context.picture, shown)
+    return CaseResult(score, fatal or error, student.calls, picture, shown, student.functions)
 
 
 def _take(function: object, name: str) -> object:
@@ -65,6 +87,8 @@ def _take(function: object, name: str) -> object:
     return values[-1] if values else None
 
 
-def _finite(value: object) -> float | None:
-    array = numeric(value, "biuf")
-    return float(array) if array is not None and not array.ndim and math.isfinite(array) else None
+def _finite(value: Any) -> float | None:
+    if is_numpy(value, "ndarray", "generic") and not value.ndim:
+        value = value.item()
+    is_number = type(value) in (bool, *REAL_NUMBERS) and math.isfinite(as_float(value))
+    return float(value) if is_number else None

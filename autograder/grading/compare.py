@@ -1,16 +1,34 @@
 """Comparing what came back with what was expected: strict on values, easy on containers."""
 
+import cmath
+import datetime as dt
+import io
+from collections import deque
+from dataclasses import dataclass, replace
+from pathlib import PurePath
 from typing import Any, NoReturn
 
-import numpy as np
-
 from autograder.common.text import clip, counted, listing
-from autograder.values.arrays import Array, numeric
-from autograder.values.describe import kind_of, shown
+from autograder.values.arrays import (
+    REAL_NUMBERS,
+    Array,
+    as_float,
+    is_numpy,
+    is_sparse,
+    is_table,
+    numeric,
+    plain_numbers,
+)
+from autograder.values.describe import around_first_difference, brief, kind_of
 from autograder.values.stand_ins import Fitted
-from autograder.values.tables import is_table
 
 NOTHING: Any = object()
+
+# Values of one family are compared with each other. The first that fits is a value's own.
+_FAMILIES = (
+    *(bool, str, (bytes, bytearray), dt.datetime, dt.date, dt.time, dt.timedelta, PurePath),
+    *((set, frozenset), dict, (list, tuple, deque, range), io.StringIO, io.BytesIO),
+)
 
 
 class Mismatch(AssertionError):
@@ -19,36 +37,60 @@ class Mismatch(AssertionError):
         self.what, self.actual, self.expected = what, actual, expected
 
 
+class Pending:
+    """A result whose items are still to be read from the worker."""
+
+    def _drained(self) -> list[Any]:
+        raise NotImplementedError
+
+
+def settled(value: object) -> Any:
+    return value._drained() if isinstance(value, Pending) else value
+
+
 def require(condition: object, actual: object, what: str, problem: str) -> None:
-    """Unless the condition holds, fail with "{what} {problem}." and show `actual`."""
+    """Unless the condition holds, fail with "{what} {problem}." and show `actual`.
+
+    require(len(rows) <= 5, rows, "the sample", "should have at most 5 rows")
+    """
     if not condition:
         raise Mismatch(what, problem, actual)
 
 
 def unpack(value: object, *parts: str) -> list[Any]:
-    """The parts of a result that should be, say, the pair ("rows", "targets")."""
-    is_sequence = isinstance(value, list | tuple) or (
-        isinstance(value, np.ndarray) and value.dtype == object and value.ndim
+    """The parts of a result, or a failure that says how many there should be.
+
+    rows, targets = unpack(student.select(data), "rows", "targets")
+    """
+    items = settled(value)
+    is_sequence = isinstance(items, list | tuple) or (
+        is_numpy(items) and items.dtype == object and items.ndim
     )
-    items: Any = value
     if not is_sequence or len(items) != len(parts):
         wanted = f"{counted(len(parts), 'value')} ({listing(parts)})"
-        raise Mismatch("the result", f"should be {wanted}, but is {kind_of(value)}", value)
+        raise Mismatch("the result", f"should be {wanted}, but is {kind_of(items)}", items)
     return list(items)
 
 
 def as_number(value: object, what: str = "the result") -> float:
-    array = None if isinstance(value, list | tuple) else numeric(value)
-    if array is None or array.ndim:
+    """Any real number as a float, or a failure that says what came instead.
+
+    require(as_number(student.error(x)) < 0.1, ...)
+    """
+    number = _scalar(value)
+    if type(number) not in REAL_NUMBERS:
         raise Mismatch(what, f"should be a number, but is {kind_of(value)}", value)
-    return float(array)
+    return as_float(number)
 
 
 def as_array(
     value: object, what: str = "the result", shape: tuple[int, ...] | None = None
 ) -> Array:
-    """Any container of numbers as an array. In `shape`, -1 stands for any length."""
-    array = numeric(value)
+    """Any container of numbers as an array. In `shape`, -1 stands for any length.
+
+    points = as_array(student.project(data), "the points", shape=(-1, 2))
+    """
+    array = numeric(value := settled(value))
     if array is None or not array.ndim:
         raise Mismatch(what, f"should be an array of numbers, but is {kind_of(value)}", value)
     if shape is not None and (
@@ -61,7 +103,10 @@ def as_array(
 
 
 def as_fitted(value: object, kind: str, *attributes: str, what: str = "the model") -> Fitted:
-    """A scikit-learn estimator of the named class, fitted so that it has these attributes."""
+    """A scikit-learn estimator of the named class, fitted so that it has these attributes.
+
+    model = as_fitted(student.fit(x, y), "LinearRegression", "coef_")
+    """
     if not isinstance(value, Fitted) or value.kind != kind:
         raise Mismatch(what, f"should be a fitted {kind}, but is {kind_of(value)}", value)
     if not set(attributes) <= value.state.keys() or not (value.learned() or kind == "Pipeline"):
@@ -70,7 +115,12 @@ def as_fitted(value: object, kind: str, *attributes: str, what: str = "the model
 
 
 def signs_matched(actual: Array, expected: Array, axis: int) -> Array:
-    """`actual` with each vector that runs along `axis` turned the way the expected one points."""
+    """`actual` with each vector that runs along `axis` turned the way the expected one points.
+
+    assert_same(signs_matched(as_array(vectors), expected, axis=0), expected)
+    """
+    import numpy as np
+
     if actual.shape != expected.shape:
         return actual
     # Nudged, so that a vector at right angles to the expected one is always turned the same way.
@@ -87,69 +137,121 @@ def assert_same(
     rtol: float = 1e-6,
     atol: float = 1e-8,
     any_shape: bool = False,
+    same_type: bool = False,
+    ignore_index: bool = False,
+    ignore_column_order: bool = False,
+    ignore_row_order: bool = False,
 ) -> None:
-    """Whole numbers must be equal, and floats within `atol + rtol * abs(expected)`."""
-    _Comparison(rtol, atol, any_shape).run(actual, expected, what)
+    """Whole numbers must be equal, and floats within `atol + rtol * abs(expected)`.
+
+    assert_same(student.totals(frame), reference.totals(frame), "the table", ignore_index=True)
+    """
+    options = any_shape, same_type, ignore_index, ignore_column_order, ignore_row_order
+    Comparison(rtol, atol, *options).run(actual, expected, what)
 
 
-class _Comparison:
-    def __init__(self, rtol: float, atol: float, any_shape: bool) -> None:
-        self.rtol, self.atol, self.any_shape = rtol, atol, any_shape
+@dataclass(frozen=True)
+class Comparison:
+    rtol: float
+    atol: float
+    any_shape: bool = False
+    same_type: bool = False
+    ignore_index: bool = False
+    ignore_column_order: bool = False
+    ignore_row_order: bool = False
 
     def run(self, actual: Any, expected: Any, what: str) -> None:
-        def fail(problem: str) -> NoReturn:
-            raise Mismatch(what, problem, actual, expected)
-
+        if self.same_type and _container(actual) != _container(expected):
+            wanted = "an iterator" if isinstance(expected, Pending) else kind_of(expected)
+            raise Mismatch(what, f"should be {wanted}, but is {kind_of(actual)}", actual)
+        actual, expected = settled(actual), _scalar(settled(expected))
         if isinstance(expected, Fitted):
             model = as_fitted(actual, expected.kind, *expected.learned(), what=what)
             names = ["steps"] if "steps" in expected.state else list(expected.learned())
             for name in names:
                 self.run(model.state.get(name), expected.state[name], f"{name} of {what}")
-        elif is_table(expected):
-            self.tables(actual, expected, what)
-        elif (wanted := numeric(expected, "iufc")) is not None:
-            self.numbers(actual, expected, wanted, what)
-        elif isinstance(expected, np.ndarray | np.generic):
-            self.run(actual, expected.tolist(), what)
-        elif isinstance(expected, list | tuple):
-            if isinstance(actual, np.ndarray) or is_table(actual):
-                actual = np.asarray(actual).tolist()
-            if not isinstance(actual, list | tuple) or len(actual) != len(expected):
-                fail(f"should hold {counted(len(expected), 'item')}, but is {kind_of(actual)}")
-            for index, pair in enumerate(zip(actual, expected, strict=True)):
-                self.run(pair[0], pair[1], f"item {index} of {what}")
-        elif isinstance(expected, dict):
-            if not isinstance(actual, dict):
-                fail(f"should be a dict, but is {kind_of(actual)}")
-            if actual.keys() != expected.keys():
-                fail(f"should have the keys {shown(list(expected))}, not {shown(list(actual))}")
-            for name in expected:
-                self.run(actual[name], expected[name], f"entry {name!r} of {what}")
+        elif is_table(expected) or type(expected).__name__ == "Categorical":
+            from autograder.grading.compare_tables import compare_tables
+
+            compare_tables(self, actual, expected, what)
+        elif is_sparse(expected):
+            self._sparse(actual, expected, what)
+        elif type(expected) in (*REAL_NUMBERS, complex):
+            self._number(actual, expected, what)
+        elif is_numpy(expected) or isinstance(expected, list | tuple | deque | range):
+            self._sequence(actual, expected, what)
         else:
-            if isinstance(actual, np.ndarray) and not actual.ndim:
-                actual = actual.item()
-            if type(actual) is not type(expected):
-                fail(f"should be {kind_of(expected)}, but is {kind_of(actual)}")
-            if actual != expected:
-                fail(f"should be {clip(shown(expected), 80)}, but is {clip(shown(actual), 80)}")
+            self._other(_scalar(actual), expected, what)
 
-    def tables(self, actual: Any, expected: Any, what: str) -> None:
-        if not is_table(actual) or actual.shape != expected.shape:
-            problem = f"should be {kind_of(expected)}, but is {kind_of(actual)}"
+    def _is_close(self, got: Any, wanted: Any) -> bool:
+        if got == wanted or (got != got and wanted != wanted):
+            return True
+        if not isinstance(wanted, float | complex):
+            return False
+        got = got if isinstance(got, complex) else as_float(got)
+        return cmath.isfinite(wanted) and abs(got - wanted) <= self.atol + self.rtol * abs(wanted)
+
+    def _number(self, actual: Any, expected: Any, what: str) -> None:
+        got = _scalar(actual)
+        if type(got) not in REAL_NUMBERS and not type(got) is type(expected) is complex:
+            raise Mismatch(what, f"should be a number, but is {kind_of(actual)}", actual, expected)
+        if not self._is_close(got, expected):
+            raise Mismatch(what, _should_be(expected, got), actual, expected)
+
+    def _sequence(self, actual: Any, expected: Any, what: str) -> None:
+        if self.ignore_row_order:
+            actual, expected = _in_order(actual), _in_order(expected)
+            self = replace(self, ignore_row_order=False)
+        if isinstance(expected, deque | range):
+            expected = list(expected)
+        wanted, got = plain_numbers(expected), plain_numbers(actual)
+        if wanted and got and (got[0] == wanted[0] or not self.any_shape):
+            self._plain_numbers(actual, expected, what)
+        elif (array := _as_one_array(expected, wanted, actual)) is not None:
+            self._array(actual, expected, array, what)
+        else:
+            self._items(actual, expected, what)
+
+    def _items(self, actual: Any, expected: Any, what: str) -> None:
+        got, wanted = _listed(actual), _listed(expected)
+        if not isinstance(got, list | tuple) or len(got) != len(wanted):
+            problem = f"should hold {counted(len(wanted), 'item')}, but is {kind_of(actual)}"
             raise Mismatch(what, problem, actual, expected)
-        exact = _Comparison(self.rtol, self.atol, any_shape=False)
-        exact.run(actual.index.tolist(), expected.index.tolist(), f"the index of {what}")
-        if expected.ndim == 1:
-            exact.run(_cells(actual), _cells(expected), what)
+        if set(map(type, wanted)) == set(map(type, got)) <= {str} and list(got) == list(wanted):
             return
-        exact.run(actual.columns.tolist(), expected.columns.tolist(), f"the column names of {what}")
-        for (name, got), (_, wanted) in zip(actual.items(), expected.items(), strict=True):
-            exact.run(_cells(got), _cells(wanted), f"column {name!r} of {what}")
+        inner = replace(self, same_type=False) if is_numpy(expected) else self
+        for index, pair in enumerate(zip(got, wanted, strict=True)):
+            inner.run(pair[0], pair[1], f"item {index} of {what}")
 
-    def numbers(self, actual: Any, expected: Any, wanted: Array, what: str) -> None:
-        got = numeric(actual, "iufc" if wanted.dtype.kind == "c" else "iuf")
-        if got is None or (got.ndim == 0) != (wanted.ndim == 0):
-            kind = f"an array of numbers of shape {wanted.shape}" if wanted.ndim else "a number"
+    def _plain_numbers(self, actual: Any, expected: Any, what: str) -> None:
+        (shape, got), (wanted_shape, wanted) = plain_numbers(actual), plain_numbers(expected)  # type: ignore[misc]
+        if shape != wanted_shape:
+            is_flat = len(wanted_shape) == 1 >= len(shape)
+            problem = f"should have shape {wanted_shape}, but has shape {shape}"
+            if is_flat or not shape:
+                problem = f"should hold {counted(len(expected), 'item')}, but is {kind_of(actual)}"
+            raise Mismatch(what, problem, actual, expected)
+        if self.same_type and len(shape) > 1:
+            self._items(actual, expected, what)
+        if got == wanted:
+            return
+        wrong = [
+            i for i, pair in enumerate(zip(got, wanted, strict=True)) if not self._is_close(*pair)
+        ]
+        if wrong:
+            place, rest = list[int](), wrong[0]
+            for length in reversed(shape):
+                rest, index = divmod(rest, length)
+                place.insert(0, index)
+            problem = _differs(len(wrong), len(wanted), place, wanted[wrong[0]], got[wrong[0]])
+            raise Mismatch(what, problem, actual, expected)
+
+    def _array(self, actual: Any, expected: Any, wanted: Array, what: str) -> None:
+        import numpy as np
+
+        got = given = numeric(actual, "iufc" if wanted.dtype.kind == "c" else "iuf")
+        if got is None or not got.ndim:
+            kind = f"an array of numbers of shape {wanted.shape}"
             raise Mismatch(what, f"should be {kind}, but is {kind_of(actual)}", actual, expected)
         if self.any_shape and got.size == wanted.size:
             got = got.reshape(wanted.shape)
@@ -161,24 +263,145 @@ class _Comparison:
             differs &= ~(abs(got - wanted) <= self.atol)  # Settles most, far quicker than isclose.
             if differs.any():
                 differs &= ~np.isclose(got, wanted, self.rtol, self.atol, equal_nan=True)
-        if not differs.any():
+        if differs.any():
+            first = np.unravel_index(differs.argmax(), differs.shape)
+            place = list(map(int, first))
+            problem = _differs(differs.sum(), wanted.size, place, wanted[first], got[first])
+            mismatch = Mismatch(what, problem, got, wanted)
+            vars(mismatch)["as_returned"] = given
+            raise mismatch
+
+    def _sparse(self, actual: Any, expected: Any, what: str) -> None:
+        if not is_sparse(actual):
+            self.run(actual, expected.toarray(), what)
             return
-        first = np.unravel_index(differs.argmax(), differs.shape)
-        should = f"should be {wanted[first]:.10g}, but is {got[first]:.10g}"
-        if not wanted.ndim:
-            raise Mismatch(what, should, actual, expected)
-        raise Mismatch(
-            what,
-            f"has the right shape, {wanted.shape}, but differs in {differs.sum():,} of "
-            f"{wanted.size:,} entries. The first, at {list(map(int, first))}, {should}",
-            got,
-            wanted,
-        )
+        if actual.shape != expected.shape:
+            problem = f"should have shape {expected.shape}, but has shape {actual.shape}"
+            raise Mismatch(what, problem, actual, expected)
+        got, wanted = actual.tocsr(), expected.tocsr()
+        for place in zip(*(got != wanted).nonzero(), strict=True):
+            self.run(got[place], wanted[place], f"entry {list(map(int, place))} of {what}")
+
+    def _other(self, actual: Any, expected: Any, what: str) -> None:
+        def fail(problem: str) -> NoReturn:
+            raise Mismatch(what, problem, actual, expected)
+
+        if _family(actual) != _family(expected):
+            fail(f"should be {kind_of(expected)}, but is {kind_of(actual)}")
+        if isinstance(expected, io.StringIO | io.BytesIO):
+            self.run(actual.getvalue(), expected.getvalue(), f"the content of {what}")
+        elif isinstance(expected, dict):
+            if actual.keys() != expected.keys():
+                fail(lacks_and_extras(actual, expected, "key"))
+            for name in expected:
+                self.run(actual[name], expected[name], f"entry {brief(name)} of {what}")
+        elif actual is expected or actual == expected:
+            return
+        elif isinstance(expected, set | frozenset):
+            fail(lacks_and_extras(sorted(actual, key=repr), sorted(expected, key=repr), "item"))
+        elif isinstance(expected, str | bytes) and max(len(actual), len(expected)) > 60:
+            got, wanted, position = around_first_difference(actual, expected)
+            line = expected[:position].count("\n") + 1 if isinstance(expected, str) else 1
+            where = f"in line {line}" if line > 1 else f"at position {position}"
+            fail(f"first differs {where}. It should be {wanted}, but is {got}")
+        else:
+            fail(f"should be {clip(brief(expected), 200)}, but is {clip(brief(actual), 200)}")
 
 
-def _cells(column: Any) -> Any:
-    """A column's values, with every kind of missing value as NaN."""
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iufb":
-        return column.to_numpy()
-    is_time = column.dtype.kind in "Mm"
-    return (column.astype(str) if is_time else column).to_numpy(object, na_value=np.nan).tolist()
+def lacks_and_extras(actual: Any, expected: Any, noun: str) -> str:
+    """For two collections that do not hold the same things."""
+
+    def named(ours: Any, theirs: Any) -> str:
+        known = set(theirs)
+        items = [item for item in ours if item not in known]
+        words = [clip(brief(item), 60) for item in items[:6]]
+        words += [f"{len(items) - 6:,} more"] * (len(items) > 6)
+        return f"{noun}{'s' * (len(items) > 1)} {listing(words)}" if items else ""
+
+    lacking, extra = named(expected, actual), named(actual, expected)
+    return ", and ".join(
+        [f"lacks the {lacking}"] * bool(lacking) + [f"should not have the {extra}"] * bool(extra)
+    )
+
+
+def _should_be(wanted: Any, got: Any) -> str:
+    def written(number: Any, digits: int) -> str:
+        is_float = isinstance(number, float | complex) or is_numpy(number, "inexact")
+        return f"{number:.{digits}g}" if is_float else clip(str(number), 100)
+
+    digits = 10 if written(wanted, 10) != written(got, 10) else 17
+    return f"should be {written(wanted, digits)}, but is {written(got, digits)}"
+
+
+def _differs(count: int, size: int, place: list[int], wanted: Any, got: Any) -> str:
+    return f"differs in {count:,} of {size:,} entries. The first, at {place}, " + _should_be(
+        wanted, got
+    )
+
+
+def _as_one_array(
+    expected: Any, plain: tuple[Any, list[Any]] | None, actual: Any
+) -> "Array | None":
+    """None if its items have to be compared one by one, as whole numbers among floats do."""
+    if is_numpy(expected) and expected.dtype != object:
+        return numeric(expected, "iufc")
+    if plain:
+        is_array = is_numpy(actual) or is_table(actual) or plain_numbers(actual)
+        kinds = set(map(type, plain[1]))
+        return numeric(expected) if is_array and (kinds <= {int} or kinds == {float}) else None
+    items = _listed(expected)
+    kinds = {item.dtype.kind if is_numpy(item) else type(item) for item in items}
+    is_even = len(kinds) == 1 and kinds <= {*"iufc", complex}
+    return numeric(expected, "iufc") if is_even else None
+
+
+def _listed(value: Any) -> Any:
+    if is_table(value):
+        value = value.to_numpy()
+    if is_numpy(value) and value.ndim:
+        return list(value) if value.dtype.kind in "Mm" else value.tolist()
+    return (
+        list(value)
+        if isinstance(value, deque | range) or type(value).__name__ == "Categorical"
+        else value
+    )
+
+
+def _in_order(rows: Any) -> Any:
+    items = _listed(rows)
+    return sorted(items, key=sorting_key) if isinstance(items, list | tuple) else rows
+
+
+def sorting_key(value: Any) -> tuple[Any, ...]:
+    """Orders anything. Numbers are rounded, so that nearly equal rows sort alike."""
+    value = _listed(_scalar(value))
+    if type(value) in REAL_NUMBERS and value == value:
+        return 0, float(f"{as_float(value):.7g}") if isinstance(
+            value, float
+        ) and value % 1 else value
+    if isinstance(value, list | tuple):
+        return 1, [sorting_key(item) for item in value]
+    if isinstance(value, dict):
+        return 1, sorted(map(sorting_key, value.items()))
+    return 2, value if isinstance(value, str) else brief(value)
+
+
+def _scalar(value: Any) -> Any:
+    """A lone NumPy value as Python's own."""
+    if is_numpy(value, "ndarray", "generic") and not value.ndim:
+        is_time = value.dtype.kind in "Mm" and value.dtype.name.endswith("[ns]")
+        value = (value.astype(f"{value.dtype.kind}8[us]") if is_time else value).item()
+    # np.linalg.eig answers in complex numbers even when all of them are real.
+    return value.real if type(value) is complex and abs(value.imag) < 1e-9 else value
+
+
+def _family(value: object) -> object:
+    return next((family for family in _FAMILIES if isinstance(value, family)), type(value))
+
+
+def _container(value: object) -> object:
+    if isinstance(value, Pending):
+        return Pending
+    if is_numpy(value) or is_table(value) or is_sparse(value):
+        return "sparse" if is_sparse(value) else type(value)
+    return next((kind for kind in (list, tuple, dict, set) if isinstance(value, kind)), None)

@@ -10,7 +10,7 @@ from autograder.common.errors import GraderFault
 from autograder.common.settings import Settings
 from autograder.report.model import Visibility
 
-FORMAT = 1
+FORMAT = 2
 KEY_FILE = "answers.key"
 
 
@@ -43,6 +43,16 @@ class Question(Struct, frozen=True, array_like=True):
     name: str
     args: tuple[int, ...]
     kwargs: tuple[tuple[str, int], ...]
+    after: int = 0  # A digest of what the case did to the reference before.
+
+
+class Allowance(Struct):
+    """What a student's calls may bring back, judged from what the reference's did."""
+
+    room: int = 16 * 2**20  # For one value.
+    requests: int = 20_000  # In one case: calls, and calls back.
+    # The functions and methods, by name, whose results stay in the worker.
+    kept: list[str] = field(default_factory=list)
 
 
 class Symptom(Struct, frozen=True, array_like=True):
@@ -73,6 +83,11 @@ class Key(Struct, kw_only=True):
     recipes: dict[int, str]  # Source for the values that are too long to write out.
     parameters: dict[str, list[str]]
     provided: dict[str, bytes] = field(default_factory=dict)  # The template's data files.
+    files: dict[str, bytes] = field(default_factory=dict)  # From tests/grading/data.
+    allowance: Allowance = field(default_factory=Allowance)
+    # For each module, the reference's names that checks use: "function", "class", "variable" or
+    # "exception". A graded part that is not listed is a function.
+    kinds: dict[str, dict[str, str]] = field(default_factory=dict)
     mistakes: list[Mistake] = field(default_factory=list)
     left_out: dict[str, float] = field(default_factory=dict)  # The kit's hidden points.
     fingerprint: str = ""

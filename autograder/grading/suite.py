@@ -2,24 +2,30 @@
 
 import io
 import os
+import pickle
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import nullcontext, redirect_stderr, redirect_stdout
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-import numpy as np
 import pytest
 from _pytest.runner import runtestprotocol
 
 from autograder.common.errors import GraderFault
-from autograder.grading.calls import Solution
+from autograder.common.settings import Settings
+from autograder.grading.calls import CONTEXT, current_context
+from autograder.grading.guard import guarded, guarding_unpickling, unguarded
 from autograder.grading.key import Key
+from autograder.grading.linked_inputs import LOCATE_FILE, DataFile
+from autograder.grading.solution import Kinds, Solution, imported_variables
+from autograder.grading.unittest_cases import is_test_case, run_test_case
 
 T = TypeVar("T")
-Body = Callable[[Callable[..., object]], None]
+Body = Callable[[Callable[..., object]], object]
 
 _UNUSED_PLUGINS = (
     *("cacheprovider", "doctest", "faulthandler", "junitxml", "logging", "pastebin", "stepwise"),
@@ -28,18 +34,33 @@ _UNUSED_PLUGINS = (
 
 
 class Suite:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, settings: Settings, kinds: Kinds) -> None:
+        self.folder, self.settings, self.kinds = folder, settings, kinds
         self.items: dict[str, pytest.Function] = {}
         self._body: Body | None = None
         self._error: BaseException | None = None
 
     def run(self, check: str, body: Body) -> None:
-        """Set up a check's fixtures and hand `body` the check, ready to be called with a case."""
+        """Hand `body` the check, ready to be called with a case's inputs."""
         item = self.items[check]
-        self._body, self._error = body, None
-        with redirect_stdout(io.StringIO()), np.errstate(all="ignore"), warnings.catch_warnings():
+        with redirect_stdout(io.StringIO()), warnings.catch_warnings():
             warnings.simplefilter("ignore")
+            if is_test_case(item):
+                body(_WholeCase(item, lambda inputs: run_test_case(item, inputs)))
+            elif _has_fixtures_for_each_case(item):
+                body(
+                    _WholeCase(item, lambda inputs: self._set_up(item, lambda test: test(**inputs)))
+                )
+            elif any(imported_variables(item.obj)):
+                self._set_up(
+                    item, lambda test: body(_WholeCase(item, lambda inputs: test(**inputs)))
+                )
+            else:
+                self._set_up(item, body)
+
+    def _set_up(self, item: pytest.Function, body: Body) -> None:
+        self._body, self._error = body, None
+        with guarded():
             runtestprotocol(item, log=False, nextitem=item.session)  # type: ignore[arg-type]
         if self._error:
             raise self._error
@@ -53,7 +74,10 @@ class Suite:
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:
         wanted = pyfuncitem._fixtureinfo.argnames
         assert self._body
-        self._body(partial(pyfuncitem.obj, **{name: pyfuncitem.funcargs[name] for name in wanted}))
+        test = partial(pyfuncitem.obj, **{name: pyfuncitem.funcargs[name] for name in wanted})
+        # Inside a case, this is the check's own code. Otherwise each case is guarded as it runs.
+        with nullcontext() if current_context().in_case else unguarded():
+            self._body(test)
         return True
 
     @pytest.hookimpl(tryfirst=True)
@@ -68,11 +92,11 @@ class Suite:
 
     @pytest.fixture(scope="session")
     def student(self) -> Solution:
-        return Solution("student")
+        return Solution("student", "", self.settings, self.kinds)
 
     @pytest.fixture(scope="session")
     def reference(self) -> Solution:
-        return Solution("reference")
+        return Solution("reference", "", self.settings, self.kinds)
 
     # gradescope-utils passes these two itself. As fixtures, they need no default in a check.
     @pytest.fixture(scope="session")
@@ -82,6 +106,33 @@ class Suite:
     @pytest.fixture(scope="session")
     def set_leaderboard_value(self) -> None:
         return None
+
+
+@dataclass
+class _WholeCase:
+    """A check that is set up anew for each case, as its set-up may use the student's code."""
+
+    item: pytest.Function
+    run: Callable[[dict[str, Any]], object]
+
+    @property
+    def func(self) -> object:
+        return self.item.function
+
+    def __call__(self, **inputs: Any) -> None:
+        with pytest.MonkeyPatch.context() as patch:
+            for names, name, variable in imported_variables(self.func):
+                patch.setitem(names, name, variable.value())
+            self.run(inputs)
+
+
+def _has_fixtures_for_each_case(item: pytest.Function) -> bool:
+    return any(
+        fixture.scope == "function"
+        and (name.startswith("_xunit") or not fixture.func.__module__.startswith("_pytest"))
+        for name, fixtures in item._fixtureinfo.name2fixturedefs.items()
+        for fixture in fixtures
+    )
 
 
 def layers(check: object) -> Iterator[dict[str, Any]]:
@@ -116,8 +167,7 @@ class _Driver(Generic[T]):
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         try:
             for item in session.items:
-                if type(item) is not pytest.Function:
-                    raise self.suite.fault(item.nodeid, "write it as a function, not a TestCase")
+                assert isinstance(item, pytest.Function)
                 self.suite.items[item.nodeid] = item
             if not self.error:
                 with redirect_stdout(self.streams[0]), redirect_stderr(self.streams[1]):
@@ -127,9 +177,9 @@ class _Driver(Generic[T]):
         return True
 
 
-def with_suite(folder: Path, job: Callable[[Suite], T]) -> T:
+def with_suite(folder: Path, settings: Settings, kinds: Kinds, job: Callable[[Suite], T]) -> T:
     """Collect the checks in a folder, untouched by any pytest settings around, and run the job."""
-    driver = _Driver(Suite(folder), job)
+    driver = _Driver(Suite(folder, settings, kinds), job)
     options = ["-s", "--tb=short", "--color=no", "-o", "addopts=", "-c", os.devnull]
     options += [f"--rootdir={folder}", f"--confcutdir={folder}"]
     options += [f"-pno:{name}" for name in _UNUSED_PLUGINS]
@@ -140,6 +190,13 @@ def with_suite(folder: Path, job: Callable[[Suite], T]) -> T:
             patch.delenv(variable, raising=False)
         patch.setattr(sys, "path", list(sys.path))
         patch.setattr(sys, "dont_write_bytecode", True)
+        for load in ("load", "loads"):
+            patch.setattr(pickle, load, guarding_unpickling(getattr(pickle, load)))
+        # `from calculator import Calculator` must never find the student's own file.
+        for own in {part.module or settings.module for part in settings.functions.values()}:
+            if own not in sys.modules and not any(folder.rglob(f"{own}.py")):
+                patch.setitem(sys.modules, own, Solution("student", own, settings, kinds))
+        LOCATE_FILE.set(partial(_locate, folder))
         pytest.main([str(folder), *options], plugins=[driver.suite, driver])
     for name, module in list(sys.modules.items()):
         if str(vars(module).get("__file__") if module else "").startswith(str(folder)):
@@ -151,9 +208,17 @@ def with_suite(folder: Path, job: Callable[[Suite], T]) -> T:
     return driver.results[0]
 
 
+def _locate(folder: Path, file: DataFile) -> Path:
+    context = CONTEXT.get()
+    is_drawing = context is None or (not context.in_case and (folder / "data" / file.name).exists())
+    if is_drawing and file.content is None:  # Only recording draws inputs, or runs @recorded code.
+        return folder / "data" / file.name
+    return current_context().locate(file)
+
+
 def with_suite_of(key: Key, folder: Path, job: Callable[[Suite], T]) -> T:
     """Write a key's checks into an empty folder, and collect them there."""
     for name, source in key.suite.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(source, encoding="utf-8")
-    return with_suite(folder, job)
+    return with_suite(folder, key.settings, key.kinds, job)

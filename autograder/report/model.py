@@ -47,7 +47,6 @@ class Failure(Struct):
     trace: str = ""
     printed: str = ""
     reproduce: str = ""
-    is_property: bool = False
     is_withheld: bool = False  # By @hide_errors.
     figure: Figure | None = None
     depends_on: str = ""  # Another graded function, whose fault makes this one fail.

@@ -1,18 +1,32 @@
 """Python source that builds a value again, exactly."""
 
+import io
 import math
-from typing import Any
+from pathlib import PurePath
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from autograder.values.stand_ins import Fitted
-from autograder.values.tables import is_table
+from autograder.values.arrays import is_numpy, is_sparse, is_table
+from autograder.values.stand_ins import Fitted, Pickled, Unsupported
 
 MAX_NUMBERS = 600
 
+# What the repr of a value needs, by the module of its type.
+_IMPORTS = {
+    "datetime": "import datetime",
+    "decimal": "from decimal import Decimal",
+    "fractions": "from fractions import Fraction",
+}
+
 
 class TooLong(Exception):
-    pass
+    """Too long to write out, or not to be written at all."""
+
+
+class Written(NamedTuple):
+    """Source that stands in for a value, and the lines that must come before it."""
+
+    expression: str
+    lines: tuple[str, ...] = ()
 
 
 def source_for(name: str, value: Any) -> list[str]:
@@ -31,9 +45,15 @@ class _Writer:
 
     def expression(self, value: Any, name: str) -> str:
         """`name` is free to use for a part that takes statements to build."""
+        if isinstance(value, Written):
+            self.lines += value.lines
+            return value.expression
+        if isinstance(value, Pickled):
+            self.lines.append("import pickle")
+            return f"pickle.dumps({self.estimator(value.model, f'{name}_model')})"
         if isinstance(value, Fitted):
             return self.estimator(value, name)
-        if isinstance(value, np.ndarray):
+        if is_numpy(value):
             return self.array(value, name)
         if is_table(value):
             return self.table(value)
@@ -42,30 +62,73 @@ class _Writer:
             if isinstance(value, list):
                 return f"[{items}]"
             return f"({items}{',' if len(value) == 1 else ''})"
-        if isinstance(value, dict):
-            pairs = enumerate(value.items())
-            items = ", ".join(f"{k!r}: {self.expression(x, f'{name}_{i}')}" for i, (k, x) in pairs)
+        if type(value) is dict:
+            items = ", ".join(
+                f"{self.expression(key, '')}: {self.expression(item, f'{name}_{index}')}"
+                for index, (key, item) in enumerate(value.items())
+            )
             return f"{{{items}}}"
-        self.numbers += 1
-        if self.numbers > MAX_NUMBERS:
+        if type(value) is set and value:
+            return f"{{{self.expression(sorted(value, key=repr), name)[1:-1]}}}"
+        return self.other(value, name)
+
+    def other(self, value: Any, name: str) -> str:
+        kind, module = type(value).__name__, type(value).__module__.partition(".")[0].lstrip("_")
+        if isinstance(value, io.StringIO | io.BytesIO):
+            self.lines.append("import io")
+            return f"io.{kind}({self.expression(value.getvalue(), name)})"
+        if isinstance(value, PurePath):
+            self.lines.append("from pathlib import Path")
+            return f"Path({value.as_posix()!r})"
+        if is_sparse(value) and math.prod(value.shape) <= MAX_NUMBERS:
+            self.lines.append("from scipy import sparse")
+            return f"sparse.{kind}({self.array(value.toarray(), name)})"
+        if kind == "list_iterator":
+            return f"iter({self.expression(list(value), name)})"
+        if module == "numpy":
+            return f"{self.array(value[...], name)}[()]"
+        if module == "pandas":
+            import pandas as pd
+
+            self.lines.append("import pandas as pd")
+            if isinstance(value, pd.Index):
+                return self.index(value)
+            if hasattr(value, "dtype"):
+                return self.column(pd.Series(value))
+            return "pd.NA" if value is pd.NA else f"pd.{value!r}"
+        if module == "collections":
+            self.lines.append(f"from collections import {kind}")
+            factory = getattr(value, "default_factory", None)
+            items = self.expression((dict if isinstance(value, dict) else list)(value), name)
+            return f"{kind}({f'{factory.__name__}, ' if factory else ''}{items})"
+        self.lines += filter(None, [_IMPORTS.get(module)])
+        self.lines += ["import zoneinfo"] * hasattr(getattr(value, "tzinfo", None), "key")
+        self.numbers += len(value) // 8 + 1 if isinstance(value, str | bytes) else 1
+        if self.numbers > MAX_NUMBERS or isinstance(value, Unsupported) or is_sparse(value):
             raise TooLong
         if isinstance(value, float) and not math.isfinite(value):
             return f"float('{value}')"
         return repr(value)
 
     def array(self, array: Any, name: str) -> str:
+        import numpy as np
+
         self.lines.append("import numpy as np")
         if array.dtype == float and array.size > 1:
             if not array.any():
                 return f"np.zeros({array.shape})"
             if array.ndim == 2 and np.array_equal(array, np.eye(*array.shape)):
                 return f"np.eye{array.shape}"
+        if array.size > MAX_NUMBERS:
+            raise TooLong
         items = (array.astype(str) if array.dtype.kind in "Mm" else array).tolist()
         dtype = "" if array.dtype in (float, np.int64, bool) else f", dtype='{array.dtype}'"
         shape = "" if array.size else f".reshape({array.shape})"
         return f"np.array({self.expression(items, name)}{dtype}){shape}"
 
     def table(self, table: Any) -> str:
+        if table.size > MAX_NUMBERS:
+            raise TooLong
         self.lines.append("import pandas as pd")
         index = self.index(table.index)
         if table.ndim == 1:
@@ -81,7 +144,7 @@ class _Writer:
 
     def column(self, column: Any) -> str:
         dtype = column.dtype
-        if isinstance(dtype, np.dtype) or dtype.name.startswith("str"):
+        if is_numpy(dtype, "dtype") or dtype.name.startswith(("str", "interval")):
             return self.array(column.to_numpy(), "")
         if dtype.name == "category":
             codes, kinds = self.array(column.array.codes, ""), self.column(dtype.categories)

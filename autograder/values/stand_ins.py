@@ -2,35 +2,109 @@
 
 import importlib
 import inspect
+import pickle
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
+
+
+class Link(NamedTuple):
+    """Stands for something that is not data: an object in a worker, a function or a file."""
+
+    kind: str
+    parts: tuple[Any, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Unsupported:
-    """A value of a type that cannot be passed. It equals nothing."""
+    """An object where data was expected. It equals nothing, and passes no other test either."""
 
     kind: str
 
     def __repr__(self) -> str:
         return f"<{self.kind} object>"
 
+    def __bool__(self) -> bool:
+        raise TypeError(f"the result is an object of type {self.kind[:60]}, not a plain value")
+
+    def __ne__(self, other: object) -> bool:
+        return bool(self)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Compiled(Unsupported):
+    """A part of the instructor's estimator, such as a tree, that only a pickle can carry."""
+
+    pickle: bytes
+
+
+class Pickled(bytes):
+    """The instructor's pickle of an estimator. Each worker makes it anew, for its own version."""
+
+    model: "Fitted"
+
+    def __new__(cls, data: bytes, model: "Fitted") -> "Pickled":
+        pickled = super().__new__(cls, data)
+        pickled.model = model
+        return pickled
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Pickled, (bytes(self), self.model)
+
+
+class NamedItems(tuple[Any, ...]):
+    """A named tuple of any class."""
+
+    _fields: tuple[str, ...]
+
+    def __new__(cls, fields: Iterable[str], items: Iterable[Any]) -> "NamedItems":
+        named = super().__new__(cls, items)
+        named._fields = tuple(fields)
+        return named
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return NamedItems, (self._fields, tuple(self))
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in self._fields:
+            raise AttributeError(f"the tuple has no field {name}")
+        return self[self._fields.index(name)]
+
+    def _asdict(self) -> dict[str, Any]:
+        return dict(zip(self._fields, self, strict=False))
+
+
+class Record(dict[str, Any]):
+    """A dict whose entries can be read as attributes too."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(name)
+        return self[name]
+
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """A scikit-learn estimator as data. Its parameters and attributes read as on the original."""
+    """A scikit-learn estimator. Its parameters and attributes are here as data.
+
+    One that a solution returned also has its original in the worker, where its methods run.
+    """
 
     kind: str
     module: str
     state: dict[str, Any]
     defaults: tuple[str, ...] = ()  # The parameters that nobody set, which feedback leaves out.
+    original: Any = None
 
     def __getattr__(self, name: str) -> Any:
-        try:
-            return vars(self)["state"][name]
-        except KeyError:
-            raise AttributeError(f"the model has no attribute {name}") from None
+        state, original = vars(self).get("state", {}), vars(self).get("original")
+        is_here = name in state and not isinstance(state[name], Unsupported)
+        if original is not None and not name.startswith("_") and not is_here:
+            return getattr(original, name)
+        if name not in state:
+            raise AttributeError(f"the model has no attribute {name}")
+        return state[name]
 
     def __repr__(self) -> str:
         return f"<{self.kind} model>"
@@ -40,11 +114,11 @@ class Fitted:
         return {
             name: value
             for name, value in self.state.items()
-            if name.endswith("_") and not name.startswith("_")
+            if name.endswith("_") and name[0] != "_" and not isinstance(value, Unsupported)
         }
 
 
-def as_stand_in(value: object) -> Fitted | Unsupported:
+def as_fitted_data(value: object) -> Fitted | None:
     for cls in type(value).__mro__:
         if cls.__module__.startswith("sklearn.") and hasattr(cls, "get_params"):
             # Private module names change between versions; public ones do not.
@@ -52,7 +126,14 @@ def as_stand_in(value: object) -> Fitted | Unsupported:
             defaults = _parameters(cls).items()
             unset = [name for name, default in defaults if _is_same(state.get(name), default)]
             return Fitted(cls.__name__, module, state, tuple(unset))
-    return Unsupported(type(value).__name__)
+    return None
+
+
+def unpickled_estimator(data: bytes) -> Fitted | None:
+    """Never give this a student's bytes outside a worker: unpickling runs code."""
+    if data[:1] != pickle.PROTO or b"sklearn." not in data[:200]:
+        return None
+    return as_fitted_data(pickle.loads(data))
 
 
 def rebuild(fitted: Fitted) -> object:

@@ -1,16 +1,44 @@
 """DataFrames and Series as plain parts. pandas is imported only once one turns up."""
 
-import sys
 from contextlib import suppress
 from functools import cache
 from typing import Any
 
-import numpy as np
+_MANY_ROWS = 1000
 
 
-def is_table(value: object) -> bool:
-    pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(value, pandas.DataFrame | pandas.Series)
+def take_apart_lone_value(value: Any, exactly: bool) -> tuple[str, Any] | None:
+    """For what pandas has besides tables. An index or a column counts only if `exactly`."""
+    if not type(value).__module__.startswith("pandas"):
+        return None
+    import pandas as pd
+
+    if value is pd.NaT or value is pd.NA:
+        return "missing", value is pd.NaT
+    if isinstance(value, pd.Period):
+        return "period", [value.ordinal, value.freqstr]
+    if isinstance(value, pd.Interval):
+        return "interval", [value.left, value.right, value.closed]
+    if isinstance(value, pd.Timestamp | pd.Timedelta):
+        return "time", _column(pd.Series([value]))
+    if isinstance(value, pd.api.extensions.ExtensionArray if exactly else pd.Categorical):
+        return "column", _column(pd.Series(value))
+    return ("index", _labels(value)) if exactly and isinstance(value, pd.Index) else None
+
+
+def put_together_lone_value(name: str, parts: Any) -> Any:
+    import pandas as pd
+
+    if name == "missing":
+        return pd.NaT if parts else pd.NA
+    if name == "period":
+        return pd.Period(ordinal=parts[0], freq=parts[1])
+    if name == "interval":
+        return pd.Interval(*parts)
+    if name == "index":
+        return _index(*parts)
+    column = pd.Series(_array(*parts)).array
+    return column[0] if name == "time" else column
 
 
 def take_apart(table: Any) -> list[Any]:
@@ -47,29 +75,42 @@ def _index(names: list[Any], levels: list[Any]) -> Any:
 
 
 def _column(column: Any) -> list[Any]:
+    import numpy as np
+    import pandas as pd
+
     dtype = column.dtype
-    if isinstance(dtype, np.dtype):
-        return ["plain", column.to_numpy(), None]
     if dtype.name == "category":
         codes = np.asarray(column.array.codes)
         return ["category", codes, [dtype.categories.to_numpy(), bool(dtype.ordered)]]
     if zone := getattr(dtype, "tz", None):
         return ["zoned", column.array.tz_convert(None).to_numpy(), str(zone)]
+    if len(column) > _MANY_ROWS and pd.api.types.infer_dtype(column) == "string":
+        codes, texts = pd.factorize(column)  # Long columns of text repeat themselves.
+        return ["coded", codes.astype("i4"), texts.tolist()]
+    if isinstance(dtype, np.dtype):
+        return ["plain", column.to_numpy(), None]
+    if dtype.name.startswith("Sparse"):
+        return ["plain", np.asarray(column), None]
     return [dtype.name, column.to_numpy(dtype=object, na_value=None), None]
 
 
 def _array(kind: str, values: Any, detail: Any) -> Any:
+    import numpy as np
     import pandas as pd
 
     # A scalar would be broadcast to any length that the sender likes.
     if not isinstance(values, np.ndarray) or values.ndim != 1:
         raise ValueError("a column must be a flat array")
+    if kind == "coded":
+        return np.fromiter([*detail, np.nan], object)[values]
+    if kind.startswith(("period", "interval")):
+        return pd.array(values)
     if values.dtype.kind in "Mm":
         values = _in_usual_unit(values)
     if kind == "category":
         return pd.Categorical.from_codes(values, detail[0], ordered=detail[1])
     if kind == "zoned":
-        return pd.DatetimeIndex(values, tz="UTC").tz_convert(_zone(detail)).array
+        return pd.DatetimeIndex(values, tz="UTC").tz_convert(zone_named(detail)).array
     if kind.lower().startswith(("int", "uint", "float", "boolean")) and kind.isalnum():
         return pd.array(values, dtype=kind)
     return values
@@ -77,6 +118,8 @@ def _array(kind: str, values: Any, detail: Any) -> Any:
 
 def _in_usual_unit(times: Any) -> Any:
     """Versions of pandas differ in the unit that they give times, and its asserts mind that."""
+    import numpy as np
+
     with suppress(OverflowError):
         converted = times.astype(f"{times.dtype.kind}8[{_usual_unit()}]")
         if np.array_equal(converted.astype(times.dtype), times, equal_nan=True):
@@ -91,7 +134,10 @@ def _usual_unit() -> str:
     return str(pd.DatetimeIndex(["2000-01-01"]).unit)
 
 
-def _zone(name: str) -> Any:
+def zone_named(name: str) -> Any:
+    from datetime import datetime, timezone
     from zoneinfo import ZoneInfo  # Unlike pandas, it never takes a name for a path.
 
-    return "UTC" if name.startswith("UTC") else ZoneInfo(name)
+    if name.startswith(("UTC+", "UTC-")):
+        return datetime.strptime(name[3:], "%z").tzinfo
+    return timezone.utc if name == "UTC" else ZoneInfo(name)

@@ -2,7 +2,6 @@
 
 import ast
 import builtins
-import errno
 import os
 import posixpath
 import sys
@@ -16,11 +15,10 @@ from types import ModuleType
 from typing import Any
 
 from autograder.common.statements import DEFINITIONS, IMPORTS
-from autograder.common.text import clip
 from autograder.worker.layout import lay_out
 from autograder.worker.load_messages import LeftOut, Load, Starting, Stumbled
 from autograder.worker.magics import run_mode
-from autograder.worker.messages import MAX_FRAMES, Error, Message, Place
+from autograder.worker.messages import Message, Place
 from autograder.worker.names import bindings, needed_for
 from autograder.worker.parse import (
     ANNOTATION_HOOK,
@@ -30,6 +28,7 @@ from autograder.worker.parse import (
     module_of,
     parse,
 )
+from autograder.worker.raised import describe
 
 # Relative imports need packages, so each folder of the upload is one, under this name.
 _ROOT_PACKAGE = "__upload__"
@@ -48,14 +47,6 @@ class Loader:
         self._is_in_script = False
         self._running: Starting | None = None
         self._being_run: set[str] = set()  # By %run.
-
-    @property
-    def functions(self) -> dict[str, Any]:
-        found = {}
-        for name in self.settings.functions:
-            with suppress(KeyError):
-                found[name] = self.part(name)
-        return found
 
     def load(self) -> None:
         lay_out(self.upload, self.main)
@@ -128,27 +119,6 @@ class Loader:
     def exec_module(self, module: ModuleType) -> None:
         if file := module.__spec__ and module.__spec__.origin:
             sys.modules[module.__name__] = self._module(file, module)
-
-    def describe(self, error: BaseException) -> Error:
-        frames = [
-            Place(frame.f_code.co_filename, line or 0)
-            for frame, line in traceback.walk_tb(error.__traceback__)
-            if frame.f_code.co_filename in self.upload.sources
-        ]
-        try:
-            message = clip(str(error), 500).encode(errors="replace").decode()
-        except Exception:
-            message = ""
-        builtin = next(cls for cls in type(error).__mro__ if cls.__name__ in vars(builtins))
-        distinct = tuple(reversed(dict.fromkeys(reversed(frames))))[-MAX_FRAMES:]
-        described = Error(type(error).__name__[:100], message, distinct, builtin.__name__)
-        if isinstance(error, MemoryError):
-            described.exhausts = "memory"
-        elif isinstance(error, OSError) and error.errno in (errno.EFBIG, errno.ENOSPC):
-            described.exhausts = "disk"
-        elif isinstance(error, RuntimeError) and "start new thread" in message:
-            described.exhausts = "threads"
-        return described
 
     def _prefer_own_modules(self) -> None:
         """A helper named queue.py hides the standard one, though a library has imported that."""
@@ -251,7 +221,7 @@ class Loader:
                 try:
                     self._execute(statement, file, names)
                 except BaseException as error:
-                    self.send(Stumbled(self.describe(error)))
+                    self.send(Stumbled(describe(error, self.upload.sources)))
                 for name in self.request.spelled.values():
                     if callable(names.get(name)):
                         self._callables[file, name] = names[name]

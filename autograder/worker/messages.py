@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 MAX_REPLY_BYTES = 20 * 2**20
 MAX_PRINTED = 1000
 MAX_FRAMES = 6
+MAX_LINEAGE = 16
 
 Short = Annotated[str, Meta(max_length=2 * MAX_PRINTED)]
 
@@ -26,6 +27,7 @@ class Error(Struct, array_like=True):
     frames: Annotated[tuple[Place, ...], Meta(max_length=MAX_FRAMES)]
     builtin: Short = ""  # The nearest built-in exception class.
     exhausts: Literal["memory", "threads", "disk"] | None = None  # It means that this ran out.
+    lineage: Annotated[tuple[Short, ...], Meta(max_length=MAX_LINEAGE)] = ()  # Each "module:class".
 
 
 class Ready(Message):

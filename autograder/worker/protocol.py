@@ -2,29 +2,60 @@
 
 Ready and the answer to Survey come before any student code has run. Every later reply may be
 forged, which gains nothing: a reply is only ever a claim about what the code returned.
+
+Values are encoded by values/codec.py. Where one is not data, a Link stands for it:
+
+    name      (module, name)     a top-level name in the solution
+    object    (number, class)    something that the worker keeps until the case ends
+    iterator  (number, class)    the same, for a result that is to be read one item at a time
+    model     (object, Fitted)   an estimator that is kept, and is sent as data too
+    import    (module, name)     a library's function or class
+    function  (number, name)     a function of the check's, which the worker has to call back
+    callback  (number, args, kwargs)   such a call: it comes as a result, and Resume answers it
+    file      (name,)            a data file, which the solution gets by name
+    action    (name,)            one of the worker's own operations, in worker/calls.py
 """
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from msgspec import Meta, msgpack
+from msgspec import Meta, field, msgpack
 
 from autograder.worker.load_messages import LoadReply, LoadRequest
-from autograder.worker.messages import MAX_REPLY_BYTES, Error, Message, Ready, Short
+from autograder.worker.messages import Error, Message, Ready, Short
+
+MAX_DETAILS_BYTES = 2**16
+
+Watch = Literal["nothing", "arguments", "this result", "earlier result"]
 
 
 class Question(Message):
     serial: int
+    room: int  # For the value in the reply.
 
     @property
     def max_reply_bytes(self) -> int:
-        return MAX_REPLY_BYTES
+        return self.room + self.room // 4
 
 
 class Call(Question):
-    function: str
+    case: int  # When this changes, the worker drops what it kept for the last case.
+    target: bytes
     args: list[bytes]
     kwargs: dict[str, bytes]
-    watch_arguments: bool
+    # Whether what is not data stays in the worker, as an object. If not, it comes as Unsupported.
+    keeps: bool = False
+    callbacks_keep: bool = False
+    watch: Watch = "nothing"
+    stdin: str | None = None  # If given, the result comes with all else that the call did.
+    files: dict[str, bytes] = field(default_factory=dict)
+    is_reference: bool = False
+
+
+class Resume(Question):
+    """What the check's function gave: a value, or a built-in exception and its message."""
+
+    value: bytes
+    error: tuple[str, str] | None = None
 
 
 class Answer(Message):
@@ -39,6 +70,7 @@ class Returned(Answer):
 
 class Raised(Answer):
     error: Error
+    details: Annotated[bytes, Meta(max_length=MAX_DETAILS_BYTES)] = b""  # Its args and attributes.
 
 
 class Unsendable(Answer):
@@ -46,10 +78,10 @@ class Unsendable(Answer):
 
 
 class Missing(Answer):
-    pass
+    name: Short
 
 
-Request = LoadRequest | Call
+Request = LoadRequest | Call | Resume
 Reply = Ready | LoadReply | Returned | Raised | Unsendable | Missing
 
 _ENCODER = msgpack.Encoder()

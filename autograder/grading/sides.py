@@ -1,0 +1,352 @@
+"""A case as a sequence of calls: the student's go to a worker, and the reference's are replayed."""
+
+import builtins
+import hashlib
+import io
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count, islice
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import msgspec
+
+from autograder.common.errors import GraderFault
+from autograder.grading.compare import NOTHING, Mismatch
+from autograder.grading.exceptions import NoResult, no_result
+from autograder.grading.guard import guarded, unguarded
+from autograder.grading.handles import Handle, IteratorHandle, Observed, Remote
+from autograder.grading.key import Question
+from autograder.grading.linked_inputs import DataFile, import_link
+from autograder.sandbox.program import Program
+from autograder.values import codec
+from autograder.values.stand_ins import Fitted, Link, Unsupported
+from autograder.worker import protocol
+from autograder.worker.protocol import Watch
+
+if TYPE_CHECKING:
+    from autograder.grading.calls import CallContext
+
+CALLBACKS = "callbacks"  # The label of the arguments that a check's function is called with.
+_SMALL_BYTES = 4096
+_CASE_NUMBERS = count(1)
+
+
+@dataclass
+class Call:
+    """One call of a case. Its target and arguments are encoded."""
+
+    label: str  # The function's or method's name.
+    target: bytes
+    args: list[bytes]
+    kwargs: dict[str, bytes]
+    watch: Watch = "nothing"
+    stdin: str | None = None
+    files: dict[str, DataFile] = field(default_factory=dict)  # Those that are new with this call.
+    printed: str = ""
+    result: Any = NOTHING
+    changed: tuple[tuple[int | str, str], ...] = ()
+    is_large: bool = False
+    has_raised: bool = False
+    is_nested: bool = False  # Made by a function that the solution called back.
+
+
+def parts_of(value: Any, path: str = "", depth: int = 3) -> Iterator[tuple[str, Any]]:
+    """A result and what it holds, each with the way to it, such as `[0].mean_`."""
+    yield path, value
+    if not depth:
+        return
+    if isinstance(value, list | tuple):
+        inner = [(f"[{index}]", item) for index, item in enumerate(value[:50])]
+    elif isinstance(value, dict):
+        inner = [(f"[{key!r}]", item) for key, item in islice(value.items(), 50)]
+    else:
+        state = value.state.items() if isinstance(value, Fitted) else ()
+        inner = [(f".{name}", item) for name, item in state]
+    for step, item in inner:
+        yield from parts_of(item, path + step, depth - 1)
+
+
+class CallBack(NamedTuple):
+    number: int
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+
+
+class Side:
+    """The student's or the reference's part in one case."""
+
+    owner: str
+
+    def __init__(self, context: "CallContext") -> None:
+        self.context, self.answers = context, context.answers
+        self.calls: list[Call] = []
+        self.objects: dict[int, Handle] = {}
+        self.functions: list[Callable[..., Any]] = []
+        self.files: dict[str, DataFile] = {}
+        self.requests = self._depth = 0
+        self.is_over = False
+
+    def call(
+        self,
+        label: str,
+        target: object,
+        args: tuple[Any, ...] = (),
+        kwargs: dict[str, Any] | None = None,
+        watch: Watch = "nothing",
+        stdin: str | None = None,
+    ) -> Call:
+        """With `stdin`, the result is an Observed."""
+        try:
+            with unguarded():
+                return self._call(label, target, args, kwargs or {}, watch, stdin)
+        except BaseException as error:
+            if not (isinstance(error, NoResult) and isinstance(error.reply, protocol.Raised)):
+                self.context.fatal = self.context.fatal or error
+            raise
+
+    def _call(
+        self,
+        label: str,
+        target: object,
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+        watch: Watch,
+        stdin: str | None,
+    ) -> Call:
+        if self.context.fatal:
+            raise self.context.fatal
+        if self.is_over:
+            raise GraderFault(
+                "an object from an earlier case is used. Make it in the check, in setUp, or in a "
+                "fixture of function scope."
+            )
+        encoded = {word: self.encode(value) for word, value in kwargs.items()}
+        call = Call(label, self.encode(target), list(map(self.encode, args)), encoded, watch, stdin)
+        call.files = dict(self.context.files.items() - self.files.items())
+        call.is_nested = self._depth > 0
+        self.files |= call.files
+        has_streams = any(isinstance(each, io.IOBase) for each in (*args, *kwargs.values()))
+        if has_streams and stdin is None:
+            call.stdin = ""
+        if self.owner == "student" and len(self.calls) > 1 and self.calls[-2].is_large:
+            self.calls[-2].result = NOTHING  # Feedback needs only the latest, and the small ones.
+        self.calls.append(call)
+        result = self.begin(call, target, args, kwargs)
+        while isinstance(result, CallBack):
+            result = self.resume(call, *self._call_back(result))
+        if call.stdin is not None:
+            try:
+                seen = Observed.of(result)
+            except (TypeError, ValueError, LookupError):
+                raise no_result(protocol.Unsendable(0, "", "is garbled")) from None
+            seen.write_back(args, kwargs)
+            result = seen if stdin is not None else seen.result
+        call.result = result
+        return call
+
+    def _call_back(self, callback: CallBack) -> tuple[object, tuple[str, str] | None]:
+        self._depth += 1
+        try:
+            with guarded():
+                return self.functions[callback.number](*callback.args, **callback.kwargs), None
+        except BaseException as error:
+            if isinstance(error, GraderFault | AssertionError) or not isinstance(error, Exception):
+                self.abandon()
+                raise
+            kinds = (each.__name__ for each in type(error).__mro__)
+            kind = next(name for name in kinds if name in vars(builtins) and "Unicode" not in name)
+            return None, (kind, str(error)[:500].encode(errors="replace").decode())
+        finally:
+            self._depth -= 1
+
+    def begin(
+        self, call: Call, target: object, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> Any:
+        """The result, or a CallBack."""
+        raise NotImplementedError
+
+    def resume(self, call: Call, value: object, error: tuple[str, str] | None) -> Any:
+        raise NotImplementedError
+
+    def abandon(self) -> None:
+        """Give up in the middle of a call."""
+
+    def gave(self, value: object) -> bool:
+        """Whether this very object is a recent result of this side's, or a part of one."""
+        return any(part is value for call in self.calls[-50:] for _, part in parts_of(call.result))
+
+    def keeps(self, label: str) -> bool:
+        """Whether a result that is not data stays in the worker, as the reference's did."""
+        return label in self.answers.allowance.kept
+
+    def encode(self, value: object) -> bytes:
+        return self.answers.encode(value, self._link)
+
+    def _link(self, value: Any, is_not_data: bool) -> Link | None:
+        if isinstance(value, Fitted):
+            is_own = value.original is not None and value.original._side is self
+            return self._link(value.original, True) if is_own else None
+        if isinstance(value, DataFile):
+            self.context.files[value.name] = value
+            return Link("file", (value.name,))
+        if isinstance(value, IteratorHandle) and value._side is not self:
+            return Link("items", (value._drained(),))
+        if isinstance(value, Remote):
+            return value._link_for(self)
+        if not (is_not_data and callable(value)):
+            return None
+        if vars(value).get("is_solutions_own") if isinstance(value, type) else False:
+            return Link("name", ("", value.__name__))
+        return self.function_link(value)
+
+    def function_link(self, function: Any) -> Link:
+        if link := import_link(function):
+            return link
+        if isinstance(function, type):
+            raise GraderFault(
+                f"the class {function.__name__} belongs to the checks, so a solution cannot use "
+                "it. Pass a function, or define the class in the template."
+            )
+        if not any(function is known for known in self.functions):
+            self.functions.append(function)
+        number = next(index for index, known in enumerate(self.functions) if known is function)
+        return Link("function", (number, str(getattr(function, "__name__", "function"))))
+
+    def resolver(self, label: str) -> codec.Resolver:
+        """A student's links may be forged, so each must be of a kind that was asked for."""
+        keeps = self.keeps(label) or bool(self.functions and self.keeps(CALLBACKS))
+
+        def resolve(link: Link) -> Any:
+            match link:
+                case ("object" | "iterator" as kind, (int(number), str(class_name))):
+                    if not keeps:
+                        return Unsupported(class_name)
+                    make = IteratorHandle if kind == "iterator" else Handle
+                    if number not in self.objects:
+                        self.objects[number] = make(self, number, class_name[:100], label)
+                    return self.objects[number]
+                case ("model", (Handle() as original, Fitted() as fitted)):
+                    return replace(fitted, original=original)
+                case ("callback", (int(number), tuple(args), dict(kwargs))):
+                    if 0 <= number < len(self.functions):
+                        return CallBack(number, args, kwargs)
+                case ("raised", (bytes(reply),)) if self.owner == "reference":
+                    return msgspec.msgpack.decode(reply, type=protocol.Raised)
+            raise codec.BadValue("is garbled")
+
+        return resolve
+
+
+class WorkerSide(Side):
+    """Its calls really run."""
+
+    owner = "student"
+    is_reference = False
+
+    def __init__(self, context: "CallContext", program: Program) -> None:
+        super().__init__(context)
+        self.program, self.case = program, 0
+        self.room, self.max_requests = self.answers.allowance.room, self.answers.allowance.requests
+
+    def begin(
+        self, call: Call, target: object, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> Any:
+        return self.result_of(call, self.send_call(call))
+
+    def send_call(self, call: Call) -> protocol.Answer:
+        context = self.context
+        if not self.case:
+            self.program.begin_case(context.part, context.is_secret, context.budget)
+            self.case = next(_CASE_NUMBERS)
+        request = protocol.Call(0, self.room, self.case, call.target, call.args, call.kwargs)
+        request.keeps, request.callbacks_keep = self.keeps(call.label), self.keeps(CALLBACKS)
+        request.watch, request.stdin, request.is_reference = (
+            call.watch,
+            call.stdin,
+            self.is_reference,
+        )
+        request.files = {name: context.content_of(file) for name, file in call.files.items()}
+        return self.ask(request)
+
+    def resume(self, call: Call, value: object, error: tuple[str, str] | None) -> Any:
+        try:
+            request = protocol.Resume(0, self.room, self.encode(value), error)
+        except GraderFault:  # The solution gave the function something that it made no data of.
+            request = protocol.Resume(0, self.room, b"", ("TypeError", "unsuitable arguments"))
+        return self.result_of(call, self.ask(request))
+
+    def abandon(self) -> None:
+        self.program.close()
+
+    def ask(self, request: protocol.Question) -> protocol.Answer:
+        self.requests += 1
+        if self.requests > self.max_requests:
+            self.abandon()
+            problem = f"took over {self.max_requests:,} calls. Look for a loop that never ends"
+            raise Mismatch("this case", problem, NOTHING)
+        return self.program.ask(request, self.context.budget)
+
+    def result_of(self, call: Call, reply: protocol.Answer) -> Any:
+        call.printed = reply.printed
+        if not isinstance(reply, protocol.Returned):
+            call.has_raised = True
+            raise no_result(reply, may_stop_iteration=call.label in ("next", ".__next__()"))
+        call.changed, call.is_large = tuple(reply.changed), len(reply.value) > _SMALL_BYTES
+        try:
+            return codec.decode(reply.value, room=self.room, resolve=self.resolver(call.label))
+        except codec.BadValue as reason:
+            self.abandon()
+            raise no_result(protocol.Unsendable(reply.serial, "", str(reason))) from None
+
+
+class ReplayedSide(Side):
+    """The reference's. Each of its questions carries a digest of the case's earlier ones."""
+
+    owner = "reference"
+
+    def __init__(self, context: "CallContext") -> None:
+        super().__init__(context)
+        self.history = 0
+        self.is_stateless, self.knows_case = True, False
+
+    def begin(
+        self, call: Call, target: object, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> Any:
+        name, encoded = f"reference.{call.label}", call.args
+        is_named = isinstance(target, Remote) and not isinstance(target, Handle)
+        if not is_named or call.stdin is not None:
+            args, encoded = (
+                (target, call.stdin, *args),
+                [call.target, self.encode(call.stdin), *encoded],
+            )
+            self.is_stateless = False
+        for file in sorted(call.files.values(), key=str):
+            self.remember(file.name.encode() + (file.content or b""))
+            self.is_stateless = False
+        if self.functions and not self.knows_case:  # Two checks' functions may look alike.
+            self.remember(self.context.case_name.encode())
+            self.knows_case, self.is_stateless = True, False
+        return self.answer(
+            call, self.answers.question(name, encoded, call.kwargs, self.history), args, kwargs
+        )
+
+    def resume(self, call: Call, value: object, error: tuple[str, str] | None) -> Any:
+        return self.answer(call, Question("reference resumes", (), (), self.history), (), {})
+
+    def keeps(self, label: str) -> bool:
+        return True
+
+    def remember(self, data: bytes) -> None:
+        self.history = int.from_bytes(
+            hashlib.blake2b(b"%d " % self.history + data, digest_size=7).digest(), "big"
+        )
+
+    def answer(
+        self, call: Call, question: Question, args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> Any:
+        question = self.answers.recorded(question, args, kwargs, self.is_stateless)
+        self.remember(repr((question.name, question.args, question.kwargs)).encode())
+        result = self.answers.value(self.answers.answers[question], self.resolver(call.label))
+        if isinstance(result, protocol.Raised):
+            raise no_result(result, may_stop_iteration=True)
+        return result
