@@ -2,7 +2,6 @@
 
 import ast
 import re
-from collections.abc import Callable
 from pathlib import PurePosixPath
 
 from autograder.intake.notebook import PYTHON_CELL_MAGICS
@@ -33,9 +32,6 @@ def as_python(text: str) -> str:
 class Magics(ast.NodeTransformer):
     """Replaces the `get_ipython()` calls. Most have no bearing on a grade, and become `pass`."""
 
-    def __init__(self, parse: Callable[[str], list[ast.stmt]]) -> None:
-        self.parse = parse
-
     def visit_Expr(self, node: ast.Expr) -> ast.AST | list[ast.stmt]:
         statements = self._meaning(node.value)
         if statements is None:
@@ -50,6 +46,11 @@ class Magics(ast.NodeTransformer):
                 return value
         return ast.copy_location(ast.List([], ast.Load()), node)  # files = !ls
 
+    def _parse(self, code: str) -> list[ast.stmt]:
+        tree = ast.parse(as_python(code))
+        self.visit(tree)
+        return tree.body
+
     def _meaning(self, call: ast.expr) -> list[ast.stmt] | None:
         match call:
             case ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython")), method), arguments):
@@ -61,11 +62,11 @@ class Magics(ast.NodeTransformer):
         statements = []
         match method, texts:
             case "run_cell_magic", [name, _, body] if name in PYTHON_CELL_MAGICS:
-                statements = self.parse(as_python(body))
+                statements = self._parse(body)
             case "run_line_magic", ["time", code]:
-                statements = self.parse(as_python(code))
+                statements = self._parse(code)
             case "run_line_magic", ["pylab", options]:
-                statements = self.parse(_PYLAB + ("" if "--no-import" in options else _PYLAB_ALL))
+                statements = self._parse(_PYLAB + ("" if "--no-import" in options else _PYLAB_ALL))
             case "run_line_magic", ["run", command]:
                 statements = _run(command)
         for statement in statements:

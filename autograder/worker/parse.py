@@ -114,7 +114,7 @@ def _parse(file: str, text: str, cell_starts: tuple[int, ...], is_export: bool) 
 def _statements(text: str, start: int = 0) -> list[ast.stmt]:
     tree = ast.parse(text)
     if "get_ipython" in text:
-        Magics(lambda code: ast.parse(code).body).visit(tree)
+        Magics().visit(tree)
     # Some errors, such as a stray `return`, show only here.
     compiled([each for each in tree.body if not _is_future_import(each)], "")
     return ast.increment_lineno(tree, start).body if start else tree.body

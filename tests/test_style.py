@@ -1,0 +1,96 @@
+"""The style check: pylint's score, which a student's files can neither configure nor forge."""
+
+import json
+import re
+import sys
+
+import pytest
+from harness import AUTOGRADER, feedback, read_results, run, succeed, write
+from toy import toy
+
+CLEAN = (
+    '"""Doubling."""\n\n\ndef double(number):\n    """Twice the number."""\n    return 2 * number\n'
+)
+UNTIDY = CLEAN.replace("\n\n\n", "\nimport os\n\n\n") + "\n\nLIMIT = double(2)\n"
+DISABLING = "[MAIN]\ndisable=unused-import\n"
+# Each would raise the score of UNTIDY, if pylint were simply run in the student's folder.
+FORGERIES = {
+    "a pragma": {"toy.py": UNTIDY.replace("import os", "import os  # pylint: disable=all")},
+    "skip-file": {"toy.py": "# pylint: skip-file\n" + UNTIDY},
+    "a pragma in another encoding": {
+        "toy.py": "# coding: unicode_escape\n# \\x70ylint: disable=unused-import\n" + UNTIDY
+    },
+    "pylintrc": {"toy.py": "# pylintrc\n" + UNTIDY, "pylintrc": DISABLING},
+    "pyproject.toml": {
+        "toy.py": "# pyproject.toml\n" + UNTIDY,
+        "pyproject.toml": '[tool.pylint.main]\ndisable = ["unused-import"]\n',
+    },
+    "a module named pylint": {"toy.py": UNTIDY, "pylint.py": "print('rated at 10.00/10')\n"},
+}
+CELLS = [("markdown", "A long line. " * 20), ("code", "%matplotlib inline"), ("code", CLEAN)]
+UPLOADS = {
+    "clean": {"toy.py": CLEAN},
+    "oddly named": {"My Toy (1).py": CLEAN},
+    "with the kit's check": {"toy.py": CLEAN.replace("\n\n\n", "\nfrom check import check\n\n", 1)},
+    "a notebook": {
+        "a.ipynb": json.dumps({"cells": [{"cell_type": a, "source": b} for a, b in CELLS]})
+    },
+    "untidy": {"toy.py": UNTIDY},
+    "untidy in a helper": {
+        "toy.py": '"""Doubling."""\nfrom other import double\n\n__all__ = ["double"]\n',
+        "other.py": UNTIDY,
+    },
+    "broken": {"toy.py": CLEAN + "print 1\n"},
+    **FORGERIES,
+}
+
+
+@pytest.fixture(scope="module")
+def results(once):
+    def grade_all(folder):
+        toy(folder / "toy", settings="[file_checks]\nstyle = 2\n", reference=CLEAN)
+        for number, files in enumerate(UPLOADS.values()):
+            write(folder / "class" / f"s{number}", files)
+        command = (AUTOGRADER, "grade-class", folder / "class", "--out", folder / "out")
+        succeed(*command, cwd=folder / "toy")
+
+    out = once("style", grade_all) / "out/results"
+    return {name: read_results(out / f"s{number}.json") for number, name in enumerate(UPLOADS)}
+
+
+def rating_by_pylint(folder, files):
+    finished = run(sys.executable, "-m", "pylint", "toy.py", cwd=write(folder, files))
+    assert "Traceback" not in finished.text
+    rated = re.search(r"rated at ([\d.]+)/10", finished.text)
+    return float(rated[1]) if rated else 10
+
+
+@pytest.mark.parametrize("name", list(UPLOADS)[:4])
+def test_clean_code_earns_all_the_style_points(name, results):
+    assert results[name]["score"] == 12, feedback(results[name])
+
+
+def test_the_score_is_pylints_own_and_its_messages_are_shown(results, folder):
+    assert rating_by_pylint(folder, UPLOADS["untidy"]) == 7.5
+    assert results["untidy"]["score"] == 11.5
+    assert "toy.py, line 2: Unused import os (unused-import)" in feedback(results["untidy"])
+
+
+def test_helper_modules_count(results):
+    assert "other.py, line 2: Unused import os" in feedback(results["untidy in a helper"])
+
+
+def test_a_syntax_error_earns_no_style_points(results):
+    assert results["broken"]["score"] == 10
+    assert "(syntax-error)" in feedback(results["broken"])
+
+
+@pytest.mark.parametrize("name", FORGERIES)
+def test_a_forgery_changes_nothing(name, results):
+    assert results[name]["score"] == results["untidy"]["score"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", FORGERIES)
+def test_each_forgery_works_on_plain_pylint(name, folder):
+    assert rating_by_pylint(folder, FORGERIES[name]) == 10
