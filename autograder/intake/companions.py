@@ -16,11 +16,11 @@ MAX_DATA_FILES = 1000
 
 
 class Companions:
-    """An index of files by the words that would mention them, so no search reads every name."""
+    """Files, indexed so that the search takes time in proportion to their number."""
 
     def __init__(self, files: Iterable[File]) -> None:
         self._modules: dict[str, list[File]] = defaultdict(list)
-        self._data: dict[str, list[File]] = defaultdict(list)
+        self._data: list[File] = []
         self._folders: dict[str, list[File]] = defaultdict(list)
         for file in files:
             path = PurePosixPath(file.name)
@@ -30,7 +30,7 @@ class Companions:
                 if path.stem == "__init__":
                     self._modules["."].append(file)
             elif path.suffix:
-                self._data[_first_word(path.name).lower()].append(file)
+                self._data.append(file)
                 self._folders[path.parent.name].append(file)
 
     def modules_of(self, source: Source) -> list[File]:
@@ -38,23 +38,24 @@ class Companions:
         names = source.imported_names() | ({"."} if "from ." in source.text else set())
         return [file for name in sorted(names) for file in self._modules.pop(name, [])]
 
-    def data_of(self, source: Source) -> dict[str, File]:
-        """By the name that the source uses: macOS and Windows forgive its case and its accents."""
-        text = unicodedata.normalize("NFC", source.text)
+    def named_in(self, text: str) -> dict[str, File]:
+        """Data files, by the text's spelling: macOS and Windows forgive case and accents' form."""
+        lowered = text.lower()
+        words = set(re.findall(r"\w+", unicodedata.normalize("NFC", lowered)))
         found = {}
-        for word in sorted(set(re.findall(r"\w+", text.lower())) & self._data.keys()):
-            for file in self._data[word]:
-                path = PurePosixPath(file.name)
-                for form in (path.name, unicodedata.normalize("NFD", path.name)):
-                    if (start := source.text.find(form)) < 0 and form.isascii():
-                        start = source.text.lower().find(form.lower())
-                    if start >= 0 and "/" not in (name := source.text[start : start + len(form)]):
-                        found[str(path.parent / name)] = file
+        for file in self._data:
+            folder, slash, name = file.name.rpartition("/")
+            if words.issuperset(re.findall(r"\w+", name.lower())):
+                for form in (name, unicodedata.normalize("NFD", name)):
+                    if (start := text.find(form)) >= 0 or (
+                        start := lowered.find(form.lower())
+                    ) >= 0:
+                        found[folder + slash + text[start : start + len(form)]] = file
         return found
 
-    def folders_of(self, source: Source) -> list[File]:
+    def in_folders_named_in(self, text: str) -> list[File]:
         """The files of each folder that a string names, since their own names may be computed."""
-        names = re.findall(r"""["'](?:\.+/)*([\w -]+)(?:/?["']|/[\w-]*[{*%])""", source.text)
+        names = re.findall(r"""["'](?:\.+/)*([\w -]+)(?:/?["']|/[\w-]*[{*%])""", text)
         return [file for name in names for file in self._folders.pop(name, [])]
 
 
@@ -67,8 +68,9 @@ def add_companions(upload: Upload, files: Iterable[File]) -> None:
                 upload.sources[file.name] = module
                 pending.append(module)
                 room -= len(module.text)
-    named = {name: file for source in pending for name, file in companions.data_of(source).items()}
-    unnamed = {file.name: file for source in pending for file in companions.folders_of(source)}
+    text = "\n".join(source.text for source in pending)
+    named = companions.named_in(text)
+    unnamed = {file.name: file for file in companions.in_folders_named_in(text)}
     for name, file in (named | unnamed).items():
         if name in upload.sources or name in upload.data:
             continue

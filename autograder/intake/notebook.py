@@ -14,6 +14,7 @@ import msgspec
 
 from autograder.intake.upload import Source
 
+MAX_SOURCE_BYTES = 2**20
 MAX_CONTAINERS = 2_000_000  # Each costs far more as an object than as a bracket.
 MAX_TEXT_LINE = 500  # A text cell may have a whole picture in one line.
 
@@ -67,6 +68,8 @@ def read_notebook(text: str) -> tuple[Source, Written]:
     except RecursionError as error:
         raise ValueError("it is nested too deeply") from error
     cells = [cell for sheet in (notebook, *notebook.worksheets) for cell in sheet.cells]
+    if sum(len(_text_of(cell)) for cell in cells if cell.cell_type == "code") > MAX_SOURCE_BYTES:
+        raise ValueError(f"it has over {MAX_SOURCE_BYTES >> 20} MB of code")
     return source_of_cells(
         [(number, _text_of(cell)) for number, cell in enumerate(cells, 1)],
         [number for number, cell in enumerate(cells, 1) if cell.cell_type != "code"],
@@ -124,16 +127,15 @@ def _text_of(cell: _Cell) -> str:
 def _code_cell(body: list[str], written: Written, may_be_indented: bool = True) -> list[str]:
     """The cell's lines as Python, and as many of them."""
     code = [at for at, line in enumerate(body) if line.strip() and line.lstrip()[0] != "#"]
+    while code and (magic := _CELL_MAGIC.match(body[code[0]])) and magic[1] in PYTHON_CELL_MAGICS:
+        body[code.pop(0)] = f"# {magic[0]}"
     if not code:
         return body
-    first = code[0]
-    above, line, below = body[:first], body[first], body[first + 1 :]
+    above, line, below = body[: code[0]], body[code[0]], body[code[0] + 1 :]
     if magic := _CELL_MAGIC.match(line):
-        if magic[1] in PYTHON_CELL_MAGICS:
-            return _code_cell([*above, f"# {line}", *below], written)
         if magic[1] in ("writefile", "file"):
             _write(magic[2], "\n".join(below), written)
-        return [*above, *(f"# {each}" for each in body[first:])]
+        return [*above, *(f"# {each}" for each in (line, *below))]
     if len(code) == 1 and _AUTOMAGIC.match(line):
         return [*above, f"%{line}", *below]
     # Jupyter forgives a cell that is indented as a whole.

@@ -10,8 +10,8 @@ from autograder.common.settings import Settings
 from autograder.common.text import clip, counted, listing
 from autograder.intake import walk
 from autograder.intake.companions import Companions, add_companions
-from autograder.intake.notebook import source_of_cells
-from autograder.intake.sources import MAX_SOURCE_BYTES, claims_code, read_source, with_written_files
+from autograder.intake.notebook import MAX_SOURCE_BYTES, source_of_cells
+from autograder.intake.sources import claims_code, read_source, with_written_files
 from autograder.intake.upload import Source, Upload
 from autograder.intake.walk import File
 
@@ -19,6 +19,7 @@ from autograder.intake.walk import File
 MAX_CODE_FILES = 5_000
 MAX_OTHER_FILES = 100
 MAX_READ_BYTES = 150 * 2**20
+MAX_CANDIDATES = 300
 MAX_CANDIDATE_BYTES = 2 * 2**20
 
 _NEVER_CODE = {".md", ".html", ".csv", ".tsv", ".key", ".log", ".xml", ".yml"}
@@ -39,7 +40,7 @@ def _alone(path: Path, settings: Settings) -> Upload:
     upload = read_files([file], settings)
     if source := upload.sources.get(file.name):
         neighbours = Companions(_neighbours(upload, path.parent))
-        for used in (*neighbours.modules_of(source), *neighbours.data_of(source).values()):
+        for used in (*neighbours.modules_of(source), *neighbours.named_in(source.text).values()):
             if used.name not in upload.sources | upload.data and used.name != "check.py":
                 upload.passed_over[used.name] = (
                     f"{file.name} mentions {used.name}, but was graded alone. If it needs that "
@@ -115,9 +116,10 @@ def read_files(found: Iterable[File], settings: Settings) -> Upload:
     if not likely and (_may_be_work(problems) or not sources):
         raise UploadError(_nothing_to_grade(files, list(problems.values()), settings))
     candidates, room = list[str](), MAX_CANDIDATE_BYTES
-    for name in likely or sources:
+    defines = re.compile(rf"(def|class) +({'|'.join(settings.functions)})\b").search
+    for name in sorted(likely or sources, key=lambda name: not defines(sources[name].text)):
         room -= len(sources[name].text)
-        (candidates if room >= 0 else unread).append(name)
+        (candidates if room >= 0 and len(candidates) < MAX_CANDIDATES else unread).append(name)
     kept = {*candidates, *(name for name in sources if sources[name].written_by)}
     upload = Upload(sorted(candidates), {name: sources[name] for name in sorted(kept)}, data)
     upload.passed_over.update(_may_be_work(problems))

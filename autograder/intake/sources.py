@@ -5,11 +5,16 @@ from pathlib import PurePosixPath
 
 from autograder.common.errors import UploadError
 from autograder.common.text import decode
-from autograder.intake.notebook import Written, looks_like_notebook, read_notebook, read_script
+from autograder.intake.notebook import (
+    MAX_SOURCE_BYTES,
+    Written,
+    looks_like_notebook,
+    read_notebook,
+    read_script,
+)
 from autograder.intake.upload import Source
 from autograder.intake.walk import File
 
-MAX_SOURCE_BYTES = 2**20
 MAX_NOTEBOOK_BYTES = 50 * 2**20
 
 _CLAIMS_CODE = re.compile(r"\.(pyw?|ipynb)(\.txt|\.json)?$", re.I)

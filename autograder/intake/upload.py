@@ -23,10 +23,10 @@ IPYTHON_SYNTAX = re.compile(
 _PRELOADS = {
     "numpy": r"numpy",
     "pandas": r"pandas|seaborn",
-    "scipy.stats": r"scipy\.stats|from scipy import .*stats",
+    "scipy.stats": r"scipy\.stats|from scipy import .{0,200}stats",
     "matplotlib.pyplot": r"matplotlib|seaborn|pylab|\.(plot\b|hist\(|boxplot\()",
     "IPython.display": r"(from|import) IPython",
-    "IPython.core.inputtransformer2": IPYTHON_SYNTAX.pattern + r"|run_cell_magic.*\\n *[%!]",
+    "IPython.core.inputtransformer2": IPYTHON_SYNTAX.pattern + r"|run_cell_magic",
 }
 
 
