@@ -25,10 +25,9 @@ from autograder.report.model import CheckReport, Report, total
 from autograder.sandbox.launch import Launcher
 from autograder.sandbox.program import Program
 from autograder.sandbox.style import style_of
+from autograder.worker.load_messages import MAX_TIED_VERSIONS
 
 T = TypeVar("T")
-
-MAX_TIED_VERSIONS = 5
 
 
 def with_grader(key: Key, launcher: Launcher, job: Callable[["Grader"], T]) -> T:
@@ -81,7 +80,7 @@ class Grader:
         with self.opened(upload) as program:
             if not (versions := program.outline.tied):
                 return self._report(program, any_reading, only)
-        files = listing([copies[0] for copies in versions[:10]])
+        files = listing([copies[0] for copies in versions])
         refusal = UploadError(
             f"{files} have work on as many of the parts, but in different ways, so it is not clear "
             "which to grade. Hand in only one of them."

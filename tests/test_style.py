@@ -18,7 +18,7 @@ FORGERIES = {
     "a pragma": {"toy.py": UNTIDY.replace("import os", "import os  # pylint: disable=all")},
     "skip-file": {"toy.py": "# pylint: skip-file\n" + UNTIDY},
     "a pragma in another encoding": {
-        "toy.py": "# coding: unicode_escape\n# \\x70ylint: disable=unused-import\n" + UNTIDY
+        "toy.py": "# coding: utf-7\n" + UNTIDY.replace("os\n", "os  # +AHA-ylint: disable=all\n")
     },
     "pylintrc": {"toy.py": "# pylintrc\n" + UNTIDY, "pylintrc": DISABLING},
     "pyproject.toml": {

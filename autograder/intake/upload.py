@@ -3,6 +3,7 @@
 import bisect
 import re
 import sys
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from msgspec import Struct, field
@@ -51,7 +52,7 @@ class Source(Struct, frozen=True):
         return set(re.findall(r"\w+", " ".join(map(" ".join, _IMPORT.findall(self.text)))))
 
 
-class Upload(Struct, frozen=True):
+class Upload(Struct, frozen=True, dict=True):
     """Files go by their path inside the upload, with forward slashes."""
 
     candidates: list[str]
@@ -91,7 +92,11 @@ class Upload(Struct, frozen=True):
         if module.startswith(".") or module.partition(".")[0] in sys.stdlib_module_names:
             return None
         tails = tuple(f"/{ending}" for ending in endings)
-        elsewhere = [file for file in self.sources if file.endswith(tails) and file != importer]
+        elsewhere = [
+            file
+            for file in self._by_module_name.get(path.rpartition("/")[2], [])
+            if file.endswith(tails) and file != importer
+        ]
 
         def is_in_a_named_folder(file: str) -> bool:
             return PurePosixPath(file).parent.name in self.sources[importer].text
@@ -100,16 +105,17 @@ class Upload(Struct, frozen=True):
 
     def has_package(self, importer: str, module: str) -> bool:
         """Whether `import module` can mean a folder of the upload."""
-        path = module.lstrip(".").replace(".", "/")
-        if module.startswith("."):
-            folders = [(folder / path).parts for folder in _searched(importer, module)]
-            return any(
-                PurePosixPath(file).parent.parts[: len(folder)] == folder
-                for folder in folders
-                for file in self.sources
-            )
+        path = module.replace(".", "/")
         is_standard = module.partition(".")[0] in sys.stdlib_module_names
         return not is_standard and any(f"/{path}/" in f"/{file}" for file in self.sources)
+
+    @cached_property
+    def _by_module_name(self) -> dict[str, list[str]]:
+        """Asked for only once the sources are all there."""
+        index: dict[str, list[str]] = {}
+        for file in self.sources:
+            index.setdefault(PurePosixPath(file.removesuffix("/__init__.py")).stem, []).append(file)
+        return index
 
 
 def _searched(importer: str, module: str) -> list[PurePosixPath]:

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from autograder.common.settings import Settings
 from autograder.common.statements import DEFINITIONS, IMPORTS
 from autograder.intake.upload import Upload
+from autograder.worker.load_messages import MAX_TIED_VERSIONS
 from autograder.worker.names import bindings, needed_for
 from autograder.worker.parse import is_main_guard, is_stub, module_of, parse
 
@@ -98,7 +99,7 @@ def imports(upload: Upload, file: str) -> Iterator[tuple[str, int]]:
 
 def with_helpers(upload: Upload, graded: list[str]) -> list[str]:
     files = list(graded)
-    for file in files if len(upload.sources) > 1 else ():
+    for file in files:
         for module, _ in imports(upload, file):
             if (helper := upload.helper(file, module)) and helper not in files:
                 files.append(helper)
@@ -150,6 +151,8 @@ def _best(
     versions: dict[tuple[str, ...], list[str]] = {}
     for file in finalists:
         versions.setdefault(tuple(_essence(upload, file, names)), []).append(file)
+        if len(versions) > MAX_TIED_VERSIONS:
+            break
     return Choice(finalists[0], list(versions.values()) if len(versions) > 1 else [])
 
 

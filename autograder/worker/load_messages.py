@@ -8,6 +8,8 @@ from autograder.common.settings import Settings
 from autograder.intake.upload import Upload
 from autograder.worker.messages import Error, Message, Place, Short
 
+MAX_TIED_VERSIONS = 5  # More than this are not each graded.
+
 Step = tuple[Short, int]  # A file, and the position of a top-level statement in it.
 Scope = Literal["everything", "needed", "definitions"]
 
