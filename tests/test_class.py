@@ -83,6 +83,7 @@ EXPORTS = {
             "madeupparts_6_904_part-1.py": DOUBLE,
             "madeupparts_6_905_part-2.py": "print(1)",
             "madeuptext_9_text.html": "<p>See my email</p>",
+            "team_1_10_906_toy.py": DOUBLE,
             "notes.txt": "Whose?",
         },
         {
@@ -91,6 +92,7 @@ EXPORTS = {
             "7": ("madeuptwin", "0"),
             "8": ("madeuptwin", "10"),
             "9": ("madeuptext", "0"),
+            "10": ("team_1", "10"),
             "notes": ("", "0"),
         },
     ),
@@ -182,6 +184,7 @@ def test_each_layout(layout, as_zip, assignment, folder):
             "madeuptext,9,,0",
             "madeuptwin,7,,0",
             "madeuptwin,8,,10",
+            "team_1,10,,10",
         ]
     if layout == "Gradescope":
         assert "no folder submission_13" in found["8"]["reason"]

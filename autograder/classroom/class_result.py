@@ -37,9 +37,9 @@ class ClassResult:
     def changes(self) -> list[Change]:
         """Since the last run into the same folder."""
         return [
-            Change(row, self.earlier_scores[row.name])
+            Change(row, self.earlier_scores[row.key])
             for row in self.rows
-            if self.earlier_scores.get(row.name, row.outcome.score) != row.outcome.score
+            if self.earlier_scores.get(row.key, row.outcome.score) != row.outcome.score
         ]
 
     @cached_property

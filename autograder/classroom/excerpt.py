@@ -31,7 +31,7 @@ def excerpt(upload: Upload, main: str, function: str, settings: Settings) -> str
         }
         if name := next((name for name in names if name in defined), None):
             own = statements[defined[name]]
-            statements[defined[name]] = own.replace(name, function, 1)
+            statements[defined[name]] = re.sub(rf"\b{name}\b", function, own, count=1)
             return _with_its_needs(statements, defined, name, settings)[:MAX_LENGTH]
     return ""
 

@@ -4,7 +4,7 @@ import hashlib
 import re
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -104,7 +104,7 @@ class OutputFolder:
         self.ledger.execute("INSERT OR REPLACE INTO reports VALUES (?, ?, ?)", row)
 
     def earlier_scores(self) -> dict[str, float | None]:
-        """Those of the last run that finished, by the name of each student's page."""
+        """Those of the last run that finished, by each row's key."""
         return dict(self.ledger.execute("SELECT name, score FROM scores"))
 
     def finish(self, scores: dict[str, float | None], works: Collection[str]) -> None:
@@ -139,8 +139,9 @@ class OutputFolder:
             renaming = "UPDATE OR REPLACE written SET name = ? WHERE name = ?"
             self.ledger.executemany(renaming, [(new, old) for old, new in moves.items()])
             for name, outcome in self.ledger.execute("SELECT name, outcome FROM graded").fetchall():
-                row = Path(name).name, msgspec.msgpack.decode(outcome)["score"]
-                self.ledger.execute("INSERT INTO scores VALUES (?, ?)", row)
+                with suppress(msgspec.DecodeError):  # It only serves the list of changed scores.
+                    row = Path(name).name, msgspec.msgpack.decode(outcome)["score"]
+                    self.ledger.execute("INSERT INTO scores VALUES (?, ?)", row)
             self.ledger.execute("DROP TABLE graded")
             self.ledger.execute(f"PRAGMA user_version = {FORMAT}")
 

@@ -29,7 +29,6 @@ from autograder.intake.read import read_files
 from autograder.intake.upload import Upload
 from autograder.report import gradescope, html
 from autograder.report.model import Report
-from autograder.sandbox.connection import Connection
 
 
 @dataclass
@@ -101,9 +100,7 @@ def _end_with_parent() -> None:
 
 def _serve(grader: Grader, orders: Orders, pipe: Pipe) -> None:
     export = open_export(orders.export, orders.inside)
-    trial = Connection(grader.launcher.start([]), grader.settings.limits.memory_mb)
-    trial.close()
-    pipe.send(trial.layers)
+    pipe.send(grader.launcher.layers())
     while task := pipe.recv():
         pipe.send(_grade(grader, export, orders, task))
 

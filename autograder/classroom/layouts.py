@@ -167,7 +167,8 @@ def _items_that_answer_alike(export: Export, work: Submission, settings: Setting
                 read_files(export.files(item, name), settings), settings
             ):
                 definers.setdefault(function, set()).add(item)
-    return sorted(max(definers.values(), key=len, default=set()))
+    groups = [sorted(items) for items in definers.values()]
+    return max(groups, key=len, default=[])
 
 
 def _by_stem(export: Export, items: list[str]) -> list[Submission]:

@@ -55,6 +55,11 @@ class Row:
     outcome: StudentResult
 
     @property
+    def key(self) -> str:
+        """Who this is from run to run. Moodle's number 7 may be a group's, and then a member's."""
+        return f"{self.submission.team.id}/{self.name}" if self.submission.team else self.name
+
+    @property
     def page(self) -> str:
         return page_file(self.name) if has_a_page(self.submission, self.terms) else ""
 

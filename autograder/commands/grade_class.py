@@ -30,6 +30,7 @@ from autograder.common.versions import differing, gradescope_versions, installed
 from autograder.feedback.results import ungraded
 from autograder.grading.key import KEY_FILE, Key, read_key
 from autograder.report.terminal import new_console
+from autograder.sandbox.trust import require_confinement
 
 
 def run(options: argparse.Namespace) -> int:
@@ -52,14 +53,14 @@ def run(options: argparse.Namespace) -> int:
         enrolment.join(roster, gradebook)
         column = gradebook.column_for([key.settings.title, roster.title], options.column)
 
+    private = [options.export, *own_files, *answer_folders(assignment.root)]
     layers: list[str] = []
 
     def approve(in_force: list[str]) -> None:
         layers[:] = in_force
         if not options.trust:
-            _require_confinement(in_force)
+            require_confinement(in_force, private)
 
-    private = [options.export, *own_files, *answer_folders(assignment.root)]
     pool = Pool(_orders(key, export, private, options.show_hidden), approve)
     with output_folder(out) as folder:
         create_if_absent(out / ADJUSTMENTS)
@@ -83,7 +84,7 @@ def run(options: argparse.Namespace) -> int:
         ]
         folder.keep_only(files)
         write_class_files(result, works, facts, folder)
-        folder.finish({row.name: row.outcome.score for row in rows}, [work.key for work in works])
+        folder.finish({row.key: row.outcome.score for row in rows}, [work.key for work in works])
 
     lines = [*facts, *summary.about_students(result, kept), *summary.warnings(result)]
     lines.append(f"Wrote {listing([*written, f'{FEEDBACK}/', f'{RESULTS}/'])} in {out}.")
@@ -123,15 +124,6 @@ def _deployed(path: Path) -> tuple[Key, str]:
             return key, archive.read("requirements.txt").decode()
     except (zipfile.BadZipFile, KeyError) as error:
         raise UsageError(f"{path} is not an autograder.zip from `autograder build`.") from error
-
-
-def _require_confinement(layers: list[str]) -> None:
-    if "seccomp" not in layers or {"landlock", "user"}.isdisjoint(layers):
-        raise UsageError(
-            "Nothing was graded: students' code cannot be confined on this computer, so it could "
-            "read your files or use the network. Run this on Linux (5.13 or newer, with "
-            "libseccomp), in WSL 2, or as root in a container. Or add --trust to run it unconfined."
-        )
 
 
 def _about_versions(requirements: str) -> str:
