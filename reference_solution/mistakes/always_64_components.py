@@ -1,5 +1,6 @@
-"""This works for the digits, but not for data with fewer than 64 columns or rows. The number of
-components should follow the data. Look at what PCA does when it is not given a number."""
+"""This works for the digits, but not for data with fewer than 64 columns or rows. Check that
+nothing assumes their size. The number of components should follow the data: look at what PCA does
+when it is not given a number."""
 
 from sklearn.decomposition import PCA
 

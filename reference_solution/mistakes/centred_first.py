@@ -1,5 +1,5 @@
-"""The mean was subtracted before the fit, so the model believes that the mean image is blank. PCA
-centres the data by itself, and remembers the mean so that images can be rebuilt later."""
+"""The model believes that the mean image is blank, as happens if the mean is subtracted before the
+fit. PCA centres the data by itself, and remembers the mean so that images can be rebuilt later."""
 
 from sklearn.decomposition import PCA
 

@@ -1,5 +1,6 @@
 """Everything works when labels are given, but not when they are left out. The default must be the
-labels 0 and 1. If there is no default, or it is None and never replaced, nothing can be matched."""
+labels 0 and 1. Check that there is one, and that a default of None is replaced before it is
+used."""
 
 import numpy as np
 

@@ -1,5 +1,6 @@
-"""The terms are being added into the model's own mean. Giving an array a second name does not copy
-it, so adding to it in place changes the model, and every later call starts from a wrong mean."""
+"""The result is right, but the call changes the model's own mean, so every later call starts from a
+wrong one. Check whether the terms are added into it: giving an array a second name does not copy
+it."""
 
 
 def approx_digits(mod, img, numComponents=8):

@@ -1,5 +1,5 @@
-"""This works only when there are exactly two labels. The list can have any length, and a row is
-kept when its target is anywhere in it."""
+"""This is what you get by looking at just the first two labels. The list can have any length, and a
+row is kept when its target is anywhere in it."""
 
 
 def select_data(data, target, labels=(0, 1)):

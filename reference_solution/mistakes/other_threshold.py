@@ -1,5 +1,5 @@
-"""The method is right, but the count is for another share of the variance, such as the 90% or 95%
-that textbooks often use. This function asks for more than 85%."""
+"""The count is what you get for another share of the variance, such as the 80%, 90% or 95% that
+textbooks often use. This function asks for more than 85%."""
 
 import numpy as np
 

@@ -1,4 +1,5 @@
-"""The two results are swapped. The fitted model comes first and the transformed rows second."""
+"""The transformed rows come back in the place of the model. The fitted model comes first and the
+transformed rows second."""
 
 from sklearn.decomposition import PCA
 

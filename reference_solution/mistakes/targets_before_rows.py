@@ -1,4 +1,5 @@
-"""Both results are right, but they are swapped. The rows come first and their targets second."""
+"""The selected targets come back in the place of the rows. The rows come first and their targets
+second."""
 
 import numpy as np
 

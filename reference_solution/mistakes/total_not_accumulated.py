@@ -1,5 +1,6 @@
-"""Each component's share is compared with 85% on its own. It is the running total that matters, so
-each share has to be added to the ones before it, and not take their place."""
+"""The count is what you get if no share is ever added to another. It is the running total that
+matters. Check that each share is added to the ones before it, and does not take their place, and
+that your loop goes on past the first component."""
 
 import numpy as np
 

@@ -1,5 +1,6 @@
-"""Values are being used as positions. A label such as 1 says which digit an image shows, not
-which row it is in. First work out where the matching targets are, then take those rows."""
+"""The rows are what you get by using values as positions. A label such as 1 says which digit an
+image shows, not which row it is in. First work out where the matching targets are, then take those
+rows."""
 
 import numpy as np
 

@@ -1,5 +1,6 @@
-"""The transformed columns all have the same spread, which is what whitening does. Without it, the
-first column varies most and each later one varies less, and that is what is wanted here."""
+"""The transformed rows are scaled the way that whitening scales them, which gives every column the
+same spread. Without it, the first column varies most and each later one varies less, and that is
+what is wanted here."""
 
 from sklearn.decomposition import PCA
 

@@ -131,7 +131,8 @@ def models_of_some_digits(draw):
     """Fitted to one to five kinds of digit, with no running share that rounds to 85%."""
     rng = draw(generators)
     labels = sorted(rng.permutation(10)[: rng.integers(1, 6)].tolist())
-    model = digits_model(f"[np.isin(load_digits().target, {labels})][{rng.integers(40)}::2]")
+    some = f"[{rng.integers(40)}::{rng.integers(2, 12)}]"
+    model = digits_model(f"[np.isin(load_digits().target, {labels})]{some}")
     assume(np.all(abs(np.cumsum(model.explained_variance_ratio_) - 0.85) > 0.006))
     return model
 

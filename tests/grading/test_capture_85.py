@@ -30,7 +30,7 @@ def test_handout(student, reference, model):
 
 
 @weight(1.5)
-@settings(max_examples=3)
+@settings(max_examples=4)
 @given(model=models_of_some_digits())
 @examples(model=[digits_model(rows) for rows in ("0 and 1", "6 to 8", "3s", "first 100")])
 def test_other_digits(student, reference, model):

@@ -1,4 +1,5 @@
-"""The answer is right, but the caller's list has been put in order. Work on a sorted copy."""
+"""The answer is right, but the caller's list has been changed, as sorting it in place would do.
+Work on a copy."""
 
 
 def median(values):

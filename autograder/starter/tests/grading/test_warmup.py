@@ -7,13 +7,15 @@ from autograder.checks import as_number, assert_same, keeping_arguments
 number_lists = st.lists(st.integers(-99, 99), min_size=2, max_size=12, unique=True)
 
 
-@weight(1)
+# A check with fixed cases is passed by remembering the kit's answers, so it is worth little. The
+# cases that @given draws differ on Gradescope.
+@weight(0.5)
 def test_median_example(student):
     """Gives the handout's answer"""
     assert_same(student.median([5, 1, 3]), 3.0)
 
 
-@weight(3)
+@weight(3.5)
 @given(values=number_lists)
 @example(values=[7])
 @example(values=[4, 4, 1, 9])

@@ -1,16 +1,17 @@
-"""Model-written: leans on scikit-learn and SciPy."""
+"""Model-written: leans on SciPy and einsum."""
 
 import numpy as np
 from scipy.linalg import eigh
-from sklearn.preprocessing import StandardScaler
 
 
 def standardise(data):
-    return StandardScaler().fit_transform(data)
+    spread = np.sqrt(data.var(axis=0))
+    return np.divide(data - data.mean(axis=0), spread, np.zeros(data.shape), where=spread > 0)
 
 
 def covariance(data):
-    return np.cov(data, rowvar=False)
+    centred = data - np.average(data, axis=0)
+    return np.einsum("ni,nj->ij", centred, centred) / (len(data) - 1)
 
 
 def top_eigenvectors(matrix, k):

@@ -10,7 +10,8 @@ def standardize(data):
 
 
 def covariance(data):
-    return pd.DataFrame(data).cov()
+    centred = pd.DataFrame(data) - data.mean(axis=0)
+    return centred.T.dot(centred) / (len(data) - 1)
 
 
 def top_eigenvectors(matrix, k):

@@ -1,13 +1,12 @@
-"""The matrix has a row and a column for each image, but it should have them for each pixel. Some
-routines take each row to be a variable unless they are told otherwise."""
-
-import numpy as np
+"""The matrix has a row and a column for each image, but it should have them for each pixel. Check
+which of the two factors is transposed."""
 
 
 def covariance(data):
-    return np.cov(data)
-
-
-def covariance_by_product(data):
     centred = data - data.mean(axis=0)
     return centred @ centred.T / (len(data) - 1)
+
+
+def covariance_of_rows(data):
+    centred = data - data.mean(axis=1, keepdims=True)
+    return centred @ centred.T / (data.shape[1] - 1)

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from autograder.inputs import from_source, has_distinct_axes, matrices
+from autograder.inputs import from_source, has_distinct_axes, matrices, seeds
 
 DIGITS = from_source("load_digits().data[:200]")
 DIGITS_COVARIANCE = from_source("np.cov(load_digits().data[:, 1:32].T)")  # None is constant.
@@ -15,11 +15,16 @@ def with_constant_column(draw):
     return data
 
 
+def centred(data):
+    return data - data.mean(axis=0)
+
+
 @st.composite
-def eigenproblems(draw):
+def eigenproblems(draw, wants_all=False):
+    """A matrix, and how many eigenvalues to ask for."""
     matrix = np.round(np.cov(draw(matrices(rows=(12, 24))).T), 2)
     assume(has_distinct_axes(matrix))
-    return matrix, draw(st.integers(1, len(matrix)))
+    return matrix, len(matrix) if wants_all else draw(st.integers(1, len(matrix)))
 
 
 @st.composite
@@ -30,6 +35,7 @@ def projections(draw):
     return data, np.round(vectors, 3)
 
 
-eigenvalue_lists = st.lists(st.integers(1, 900), min_size=1, max_size=12).map(
-    lambda values: np.array(values) / 10
-)
+@st.composite
+def eigenvalue_lists(draw):
+    rng = np.random.default_rng(draw(seeds()))
+    return rng.integers(1, 900, rng.integers(1, 13)) / 10

@@ -42,7 +42,8 @@ def randomized_pca(data, k, seed):
 
 
 def incremental_pca(batches, k):
-    return decomposition.IncrementalPCA(k, batch_size=len(batches[0])).fit(np.vstack(batches))
+    model = decomposition.IncrementalPCA(n_components=k)
+    return [model.partial_fit(pd.DataFrame(batch)) for batch in batches][-1]
 
 
 def predict_digits(train_x, train_y, test_x):

@@ -1,5 +1,6 @@
-"""The column means were not subtracted. The SVD of raw data points first at the mean image, and not
-in the direction in which the images differ. The SVD and the projection both use centred data."""
+"""This is what you get if the column means are not subtracted, before the SVD or before the
+projection. Both use centred data, or the result follows the mean image, and not the way in which
+the images differ."""
 
 import numpy as np
 

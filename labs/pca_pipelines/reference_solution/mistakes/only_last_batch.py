@@ -1,5 +1,6 @@
-"""The model has seen only the last batch. An ordinary fit starts afresh each time, so use the
-method that adds a batch to what has been learned, on one model made before the loop."""
+"""The model is what you get from the last batch alone. An ordinary fit starts afresh each time, and
+so does a new model. Use the method that adds a batch to what has been learned, on one model made
+before the loop."""
 
 from sklearn.decomposition import IncrementalPCA
 

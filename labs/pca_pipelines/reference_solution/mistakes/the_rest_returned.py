@@ -1,4 +1,4 @@
-"""These are the rows that are left once the sample is taken out. Check which part of the split the
+"""The sample is as large as the part that should be left over. Check which part of the split the
 fraction describes, and which part you return."""
 
 

@@ -1,12 +1,25 @@
+"""Each function has checks that forgive one kind of slip, so that none costs all its points."""
+
 import numpy as np
 import pandas as pd
 from gradescope_utils.autograder_utils.decorators import leaderboard, partial_credit, weight
 from hypothesis import example, given, settings
-from inputs import DIGITS, batchings, contests, embeddings, reductions, samplings, seeds, thresholds
+from hypothesis import strategies as st
+from inputs import (
+    DIGITS,
+    batchings,
+    contests,
+    embeddings,
+    exact_thresholds,
+    reductions,
+    samplings,
+    thresholds,
+)
 
 from autograder.checks import (
     as_array,
     as_fitted,
+    as_number,
     assert_same,
     recorded,
     require,
@@ -14,6 +27,8 @@ from autograder.checks import (
     show_points,
     signs_matched,
 )
+
+a_few = settings(max_examples=6)
 
 
 def sample_of(student, frame, fraction, seed):
@@ -25,8 +40,17 @@ def sample_of(student, frame, fraction, seed):
     return sample
 
 
-@weight(3)
-@settings(max_examples=20)
+@weight(1)
+@a_few
+@given(case=samplings())
+def test_size(student, reference, case):
+    """Draws the right number of the frame's rows"""
+    size, expected = len(sample_of(student, *case)), len(reference.stratified_sample(*case))
+    assert_same(float(size), float(expected), "the number of rows", atol=3)
+
+
+@weight(2)
+@settings(max_examples=12)
 @given(case=samplings())
 def test_strata(student, reference, case):
     """Samples the same share of each label"""
@@ -50,42 +74,118 @@ def test_seed(student, case):
     require(first != other, other, f"seed {seed + 1}", f"should give other rows than seed {seed}")
 
 
-@weight(4)
-@given(case=reductions())
-@example(case=(DIGITS, 2))
-def test_pca_by_svd(student, reference, case):
-    """Projects any data onto its first components"""
+def compare_coordinates(student, reference, *case):
     expected = reference.pca_by_svd(*case)
     coordinates = signs_matched(as_array(student.pca_by_svd(*case)), expected, axis=0)
     show_points(coordinates, expected)
     assert_same(coordinates, expected, atol=1e-5)
 
 
-@weight(4)
-@settings(max_examples=20)
+@weight(2)
+@given(case=reductions())
+@example(case=(DIGITS, 2))
+def test_pca_by_svd(student, reference, case):
+    """Projects any data onto its first components"""
+    compare_coordinates(student, reference, *case)
+
+
+@weight(1)
+@a_few
+@given(case=reductions().map(lambda case: (case[0] - case[0].mean(axis=0), case[1])))
+def test_centred_data(student, reference, case):
+    """Projects data whose columns have mean 0 already"""
+    compare_coordinates(student, reference, *case)
+
+
+@weight(1)
+@a_few
+@given(data=reductions().map(lambda case: case[0]))
+def test_first_component(student, reference, data):
+    """Finds the first component, in any shape and at any scale"""
+    expected = reference.pca_by_svd(data, 1).ravel()
+    coordinates = as_array(student.pca_by_svd(data, 1)).ravel()
+    assert_same(len(coordinates), len(expected), "the number of coordinates")
+    scaled = coordinates * (expected @ expected) / (coordinates @ expected)
+    assert_same(scaled, expected, "the column, even when scaled to fit,", atol=1e-5)
+
+
+def steps_of(pipeline):
+    return [step for _, step in as_fitted(pipeline, "Pipeline").steps]
+
+
+def compare_step(step, wanted, *names):
+    as_fitted(step, wanted.kind, *names, what=f"the step that should be the {wanted.kind}")
+    for name in names:
+        assert_same(getattr(step, name), getattr(wanted, name), f"the {wanted.kind}'s {name}")
+
+
+@weight(2)
+@settings(max_examples=12)
 @given(case=reductions(constant_column=True))
 @example(case=(DIGITS, 10))
 def test_fit_embedding(student, reference, case):
     """Fits the three steps in order"""
-    steps = [step for _, step in as_fitted(student.fit_embedding(*case), "Pipeline").steps]
-    expected = [step for _, step in reference.fit_embedding(*case).steps]
+    steps, expected = (
+        steps_of(student.fit_embedding(*case)),
+        steps_of(reference.fit_embedding(*case)),
+    )
     kinds = ", ".join(getattr(step, "kind", str(step)) for step in steps)
     assert_same(kinds, ", ".join(step.kind for step in expected), "the order of the steps")
-    for step, wanted, names in zip(
-        steps, expected, (["mean_", "scale_"], ["variances_"], ["explained_variance_"]), strict=True
-    ):
-        as_fitted(step, wanted.kind, *names, what=f"the {wanted.kind}")
-        for name in names:
-            assert_same(getattr(step, name), getattr(wanted, name), f"the {wanted.kind}'s {name}")
-    assert_same(bool(steps[-1].whiten), False, "the PCA's whiten")
+    compare_step(steps[0], expected[0], "mean_", "scale_")
+    compare_step(steps[1], expected[1], "variances_")
+    compare_step(steps[2], expected[2], "explained_variance_")
+    assert_same(bool(steps[2].whiten), False, "the PCA's whiten")
 
 
-@weight(4)
-@settings(max_examples=20)
+@weight(1)
+@a_few
+@given(case=reductions())
+def test_scaling(student, reference, case):
+    """Starts with a fitted scaler"""
+    steps, expected = (
+        steps_of(student.fit_embedding(*case)),
+        steps_of(reference.fit_embedding(*case)),
+    )
+    compare_step(steps[0], expected[0], "mean_", "scale_")
+
+
+@weight(1)
+@a_few
+@given(case=reductions(constant_column=True))
+def test_reducing(student, reference, case):
+    """Ends with a PCA of the scaled columns"""
+    steps, expected = (
+        steps_of(student.fit_embedding(*case)),
+        steps_of(reference.fit_embedding(*case)),
+    )
+    compare_step(steps[-1], expected[-1], "explained_variance_")
+
+
+@weight(2)
+@settings(max_examples=12)
 @given(case=embeddings())
 def test_pixel_errors(student, reference, case):
     """Gives each pixel's error after a round trip"""
     assert_same(student.pixel_errors(*case), reference.pixel_errors(*case), atol=1e-6)
+
+
+@weight(1)
+@a_few
+@given(case=embeddings(held_out=0))
+def test_training_errors(student, reference, case):
+    """Gives the errors on the rows that the pipeline was fitted to"""
+    assert_same(student.pixel_errors(*case), reference.pixel_errors(*case), atol=1e-6)
+
+
+@weight(1)
+@a_few
+@given(case=embeddings())
+def test_order_of_errors(student, reference, case):
+    """Finds which pixels are rebuilt best and worst"""
+    errors, expected = student.pixel_errors(*case), reference.pixel_errors(*case)
+    order = np.argsort(as_array(errors, "the errors", expected.shape))
+    what = "the list of the right errors, put in the order of yours,"
+    assert_same(expected.to_numpy()[order], np.sort(expected), what, atol=1e-6)
 
 
 @recorded
@@ -99,7 +199,16 @@ def compare_counts(student, reference, *case):
     assert_same(count, expected, "the count")
 
 
-@weight(2.5)
+@weight(1)
+@settings(max_examples=20)
+@given(case=thresholds())
+def test_nearly_the_count(student, reference, case):
+    """Comes within one of the count"""
+    count, expected = as_number(student.dimensions_for(*case)), reference.dimensions_for(*case)
+    require(abs(count - expected) <= 1, count, "the count", f"should be {expected}")
+
+
+@weight(1.5)
 @given(case=thresholds())
 def test_dimensions_for(student, reference, case):
     """Counts the components for any threshold"""
@@ -107,35 +216,76 @@ def test_dimensions_for(student, reference, case):
 
 
 @weight(0.5)
-@example(threshold=0.5)
-@example(threshold=0.75)
-def test_exactly_enough(student, reference, threshold):
+@a_few
+@given(case=exact_thresholds())
+@example(case=(np.array([0.5, 0.25, 0.125, 0.125]), 0.75))
+def test_exactly_enough(student, reference, case):
     """Takes exactly the threshold as enough"""
-    compare_counts(student, reference, np.array([0.5, 0.25, 0.125, 0.125]), threshold)
+    compare_counts(student, reference, *case)
 
 
-@weight(3)
-@settings(max_examples=20)
-@given(case=reductions(), seed=seeds)
-def test_randomized_pca(student, reference, case, seed):
-    """Fits with the randomized solver and the given seed"""
-    model = as_fitted(student.randomized_pca(*case, seed), "PCA", "explained_variance_")
-    expected = reference.randomized_pca(*case, seed)
-    for name in ("svd_solver", "random_state", "explained_variance_"):
-        assert_same(getattr(model, name), getattr(expected, name), f"the model's {name}", rtol=1e-3)
+def compare_models(model, expected, *names, rtol=1e-6):
+    as_fitted(model, expected.kind, *(name for name in names if name.endswith("_")))
+    for name in names:
+        assert_same(getattr(model, name), getattr(expected, name), f"the model's {name}", rtol=rtol)
 
 
-@weight(3)
-@settings(max_examples=20)
+def compare_randomized(student, reference, case, seed, *settings):
+    model, expected = student.randomized_pca(*case, seed), reference.randomized_pca(*case, seed)
+    compare_models(model, expected, *settings, "explained_variance_", rtol=1e-3)
+
+
+@weight(1)
+@a_few
+@given(case=reductions())
+def test_randomized_pca(student, reference, case):
+    """Fits the right number of components"""
+    compare_randomized(student, reference, case, 0)
+
+
+@weight(1)
+@a_few
+@given(case=reductions())
+def test_solver(student, reference, case):
+    """Fits with the randomized solver"""
+    compare_randomized(student, reference, case, 0, "svd_solver")
+
+
+@weight(1)
+@a_few
+@given(case=reductions(), seed=st.integers(1, 2**31))
+def test_random_state(student, reference, case, seed):
+    """Fits with the given seed"""
+    compare_randomized(student, reference, case, seed, "random_state")
+
+
+def compare_incremental(student, reference, case, *names):
+    compare_models(student.incremental_pca(*case), reference.incremental_pca(*case), *names)
+
+
+@weight(0.5)
+@a_few
+@given(case=batchings().map(lambda case: (case[0][:1], case[1])))
+def test_one_batch(student, reference, case):
+    """Learns from a single batch"""
+    compare_incremental(student, reference, case, "n_components_", "singular_values_")
+
+
+@weight(1)
+@a_few
 @given(case=batchings())
 def test_incremental_pca(student, reference, case):
     """Learns from every batch"""
-    # The components themselves depend on where the batches are cut.
-    names = ("n_samples_seen_", "mean_", "var_", "n_components_")
-    model = as_fitted(student.incremental_pca(*case), "IncrementalPCA", *names)
-    expected = reference.incremental_pca(*case)
-    for name in names:
-        assert_same(getattr(model, name), getattr(expected, name), f"the model's {name}")
+    compare_incremental(student, reference, case, "n_samples_seen_", "mean_", "var_")
+
+
+@weight(1.5)
+@settings(max_examples=12)
+@given(case=batchings())
+def test_batch_by_batch(student, reference, case):
+    """Learns from each batch in turn, and not from all of them joined"""
+    # The model keeps only k components from one batch to the next, so the cuts leave their mark.
+    compare_incremental(student, reference, case, "n_components_", "singular_values_")
 
 
 @partial_credit(5)

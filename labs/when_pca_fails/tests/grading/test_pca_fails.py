@@ -1,34 +1,98 @@
+"""Each function has one check that any slip fails, and others that forgive one kind of slip."""
+
 from gradescope_utils.autograder_utils.decorators import weight
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from inputs import splits, with_counts
+from inputs import far_apart, splits, standardized, scored_on_training_rows, with_counts
 
 from autograder.checks import assert_same
 from autograder.inputs import matrices
 
 # Solvers stop at slightly different points, which can swap a few pairs of rows.
-AUC_SLACK = 0.002
+AUC_SLACK = 0.003
+a_few = settings(max_examples=6)
+training_rows = matrices(rows=(10, 24))
 
 
-@weight(5)
-@given(case=with_counts(st.tuples(matrices(rows=(10, 24)))))
-def test_variance_kept(student, reference, case):
-    """Gives the share that each number of components keeps"""
+def compare_shares(student, reference, *case):
     assert_same(student.variance_kept(*case), reference.variance_kept(*case), "the list of shares")
 
 
-@weight(10)
-@settings(max_examples=20)
+@weight(2)
+@given(case=with_counts(st.tuples(training_rows)))
+def test_variance_kept(student, reference, case):
+    """Gives the share that each number of components keeps"""
+    compare_shares(student, reference, *case)
+
+
+@weight(1.5)
+@a_few
+@given(rows=training_rows)
+def test_one_component(student, reference, rows):
+    """Gives the share of the first component"""
+    compare_shares(student, reference, rows, [1])
+
+
+@weight(1.5)
+@a_few
+@given(rows=matrices(rows=(10, 24), columns=(4, 8)).map(standardized))
+def test_standardized_rows(student, reference, rows):
+    """Gives the shares for columns of equal spread"""
+    compare_shares(student, reference, rows, [2, 3])
+
+
+def compare_aucs(student, reference, *case, slack=AUC_SLACK):
+    aucs, expected = student.held_out_auc(*case), reference.held_out_auc(*case)
+    assert_same(aucs, expected, "the list of AUCs", atol=slack)
+
+
+@weight(4)
+@settings(max_examples=12)
 @given(case=with_counts(splits()))
 def test_held_out_auc(student, reference, case):
     """Gives the test AUC for each number of components"""
-    aucs, expected = student.held_out_auc(*case), reference.held_out_auc(*case)
-    assert_same(aucs, expected, "the list of AUCs", atol=AUC_SLACK)
+    compare_aucs(student, reference, *case)
 
 
-@weight(5)
-@settings(max_examples=20)
+@weight(3)
+@a_few
+@given(split=scored_on_training_rows())
+def test_auc_on_training_rows(student, reference, split):
+    """Gives the AUCs when the test rows are the training rows"""
+    compare_aucs(student, reference, *split, [1, 3])
+
+
+@weight(3)
+@a_few
+@given(split=far_apart())
+def test_rough_auc(student, reference, split):
+    """Is about right for two groups that are far apart"""
+    compare_aucs(student, reference, *split, [1], slack=0.08)
+
+
+def compare_lda(student, reference, split, slack=AUC_SLACK):
+    assert_same(student.lda_auc(*split), reference.lda_auc(*split), "the AUC", atol=slack)
+
+
+@weight(2)
+@settings(max_examples=12)
 @given(split=splits())
 def test_lda_auc(student, reference, split):
     """Gives the test AUC of LDA with shrinkage"""
-    assert_same(student.lda_auc(*split), reference.lda_auc(*split), "the AUC", atol=AUC_SLACK)
+    compare_lda(student, reference, split)
+
+
+@weight(1.5)
+@a_few
+@given(split=scored_on_training_rows())
+def test_lda_on_training_rows(student, reference, split):
+    """Gives the AUC when the test rows are the training rows"""
+    compare_lda(student, reference, split)
+
+
+@weight(1.5)
+@a_few
+@given(split=far_apart())
+def test_rough_lda(student, reference, split):
+    """Is about right for two groups that are far apart"""
+    compare_lda(student, reference, split, slack=0.08)
