@@ -112,15 +112,16 @@ def _grade(root: str, submission: str) -> int:
     from autograder.authoring.assignment import answer_folders, find_assignment
     from autograder.authoring.key_cache import key_for
     from autograder.deploy.startup import run_grader
-    from autograder.intake.read import read_path
+    from autograder.intake.read import read_path, read_with_neighbours
 
     assignment = find_assignment(Path(root))
     path, private = Path(submission or assignment.reference), answer_folders(assignment.root)
+    read = read_path if submission else read_with_neighbours
     report = run_grader(
         assignment.settings,
         lambda: key_for(assignment),
         lambda grader: grader.grade(
-            lambda: read_path(path, assignment.settings, private), any_reading=not submission
+            lambda: read(path, assignment.settings), any_reading=not submission
         ),
         private,
     )

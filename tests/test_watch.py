@@ -62,7 +62,7 @@ def test_it_never_reports_on_a_half_saved_file(once, folder):
         # A slow save, in which each part is valid Python.
         with (kit / "toy.py").open("w") as file:
             for line in version(2).splitlines(keepends=True):
-                time.sleep(0.1 if line.startswith("def") else 0.9)
+                time.sleep(0.4)
                 file.write(line)
                 file.flush()
         assert "Now: 10 / 10, was 0" in screen.next_report()

@@ -58,9 +58,12 @@ class Assignment:
         }
 
     def template_data(self) -> dict[str, bytes]:
-        """The template's data files: all but its code and its handout."""
+        return {name: path.read_bytes() for name, path in self.template_data_files().items()}
+
+    def template_data_files(self) -> dict[str, Path]:
+        """All of the template's files but its code and its handout."""
         return {
-            name: path.read_bytes()
+            name: path
             for name, path in self.template_files().items()
             if path.suffix not in CODE_SUFFIXES and not _HANDOUT.fullmatch(name)
         }

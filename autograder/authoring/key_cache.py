@@ -1,85 +1,160 @@
-"""An assignment's keys, each recorded once for as long as nothing that shapes it changes."""
+"""An assignment's keys, each recorded once for as long as nothing that shapes it changes.
+
+A key is cached in two entries, so that editing a mistake does not record the checks again: the
+checks with their cases and answers, and how each known mistake fares on them.
+"""
 
 import hashlib
 import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import suppress
-from importlib import metadata
+from collections.abc import Iterable
+from functools import cache as once
+from functools import cached_property
 from pathlib import Path
+from typing import Literal, TypeVar
 
-from autograder.authoring.assignment import ENGINE, SETTINGS_FILE, Assignment
+import msgspec
+from msgspec.structs import replace
+
+from autograder.authoring import cache
+from autograder.authoring.assignment import ENGINE, Assignment, files_in
 from autograder.common.errors import GraderFault
-from autograder.common.files import cache_folder, write_atomically
 from autograder.common.system import ONE_THREAD
-from autograder.common.versions import installed_versions
-from autograder.grading.key import Key, read_key
+from autograder.grading.key import Key, Mistake
 
-MAX_CACHED_KEYS = 60
+T = TypeVar("T")
+Mistakes = dict[str, list[Mistake]]  # For each function whose mistakes have been run.
+Task = Literal["checks", "key", "audit"]  # How much a key's process does: see key_process.py.
+
 RECORDING_SECONDS = 1800
-_NOT_IN_A_KEY = ("__pycache__", "accepted", "bundled")
 
 
 def key_for(assignment: Assignment, for_kit: bool = False, seed: int | None = None) -> Key:
-    seed = assignment.settings.seed if seed is None else seed
-    parts = assignment.root / SETTINGS_FILE, assignment.solutions, assignment.suite, ENGINE
-    name = f"{digest_of(*parts)}-{seed}-{'kit' if for_kit else 'full'}.key"
-    with suppress(OSError, GraderFault):
-        return read_key((cache_folder() / name).read_bytes())
-    if sys.stderr.isatty() and not for_kit:
-        print("Recording the answer key. Later runs will reuse it.", file=sys.stderr)
-    content = _record(assignment, seed, for_kit)
-    with suppress(OSError):  # Without a cache, grading is only slower.
-        write_atomically(cache_folder() / name, content)
-        by_age = sorted(cache_folder().glob("*.key"), key=lambda path: -path.stat().st_mtime)
-        for old in by_age[MAX_CACHED_KEYS:]:
-            old.unlink()
-    return read_key(content)
+    """The whole key, with all its mistakes."""
+    cached = CachedKey(assignment, for_kit, seed)
+    checks = cached.checks()
+    if checks and (mistakes := cached.mistakes(checks)).keys() == checks.settings.functions.keys():
+        return cached.joined(checks, mistakes)
+    return cached.from_process("key", Key)
 
 
-def _record(assignment: Assignment, seed: int, for_kit: bool) -> bytes:
-    """In a new process, because what Hypothesis draws depends on the modules that are loaded."""
-    steady = ONE_THREAD | {"PYTHONHASHSEED": "1"}
-    with tempfile.TemporaryDirectory(prefix="autograder-") as folder:
-        output = Path(folder, "output")
-        command = [sys.executable, "-m", "autograder.authoring.record"]
-        command += [str(assignment.root), str(seed), "kit" if for_kit else "full", str(output)]
-        with subprocess.Popen(
-            command,
-            cwd=folder,
-            env=os.environ | steady,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        ) as recorder:
-            try:
-                log = recorder.communicate(timeout=RECORDING_SECONDS)[0]
-            except subprocess.TimeoutExpired:
-                raise GraderFault(f"{assignment.suite}: recording the checks never ended") from None
-            finally:
-                recorder.kill()
-        content = output.read_bytes() if output.exists() else log[-3000:]
-    if recorder.returncode:
-        raise GraderFault(content.decode(errors="replace") or "recording the key failed")
-    return content
+class CachedKey:
+    def __init__(self, assignment: Assignment, for_kit: bool = False, seed: int | None = None):
+        self.assignment, self.for_kit = assignment, for_kit
+        self.seed = assignment.settings.seed if seed is None else seed
+
+    @cached_property
+    def basis(self) -> str:
+        """A digest of all that shapes the key, but for the suite and the mistakes."""
+        assignment = self.assignment
+        others = [assignment.solutions / name for name in ("accepted", "mistakes")]
+        reference = [path for path in assignment.solutions.iterdir() if path not in others]
+        return cache.digest(
+            assignment.settings,
+            self.seed,
+            self.for_kit,
+            _digests(assignment.solutions, reference),
+            _digests(assignment.handouts, assignment.template_data_files().values()),
+            _environment(),
+        )
+
+    @cached_property
+    def _checks_name(self) -> str:
+        suite = self.assignment.suite
+        return f"{cache.digest(self.basis, _digests(suite, [suite]))}.key"
+
+    @cached_property
+    def _mistakes_digest(self) -> str:
+        return cache.digest(_digests(self.assignment.solutions, self.assignment.mistakes()))
+
+    def checks(self) -> Key | None:
+        """The key without its mistakes."""
+        return cache.load(self._checks_name, Key)
+
+    def recorded_checks(self) -> Key:
+        return self.checks() or self.from_process("checks", Key)
+
+    def save_checks(self, checks: Key) -> None:
+        self.save(self._checks_name, checks)
+
+    def mistakes(self, checks: Key) -> Mistakes:
+        return cache.load(self._mistakes_name(checks), Mistakes) or {}
+
+    def save_mistakes(self, checks: Key, mistakes: Mistakes) -> None:
+        self.save(self._mistakes_name(checks), mistakes)
+
+    def save(self, name: str, value: object) -> None:
+        """Unless a file was edited meanwhile: then the name no longer tells what was used."""
+        now = CachedKey(self.assignment, self.for_kit, self.seed)
+        if (now._checks_name, now._mistakes_digest) == (self._checks_name, self._mistakes_digest):
+            cache.save(name, value)
+
+    def joined(self, checks: Key, mistakes: Mistakes) -> Key:
+        """Its fingerprint is the same however many of the mistakes have been run so far."""
+        return replace(
+            checks,
+            mistakes=[
+                each for name in checks.settings.functions for each in mistakes.get(name, [])
+            ],
+            fingerprint=cache.digest(checks.fingerprint, self._mistakes_digest)[:16],
+        )
+
+    def from_process(self, task: Task, result: type[T]) -> T:
+        """A new process gives the suite a clean interpreter, with hashes that do not vary."""
+        if sys.stderr.isatty() and not self.for_kit and not self.checks():
+            print("Recording the answer key. Later runs will reuse it.", file=sys.stderr)
+        with tempfile.TemporaryDirectory(prefix="autograder-") as folder:
+            output = Path(folder, "output")
+            orders = [self.assignment.root, self.seed, "kit" if self.for_kit else "full", task]
+            with subprocess.Popen(
+                [
+                    sys.executable,
+                    "-m",
+                    "autograder.authoring.key_process",
+                    *map(str, orders),
+                    output,
+                ],
+                cwd=folder,
+                env=os.environ | ONE_THREAD | {"PYTHONHASHSEED": "1"},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+            ) as process:
+                try:
+                    log = process.communicate(timeout=RECORDING_SECONDS)[0]
+                except subprocess.TimeoutExpired:
+                    suite = self.assignment.suite
+                    raise GraderFault(f"{suite}: recording the checks never ended") from None
+                finally:
+                    process.kill()
+            content = output.read_bytes() if output.exists() else log[-3000:]
+        if process.returncode:
+            raise GraderFault(content.decode(errors="replace") or "recording the key failed")
+        return msgspec.msgpack.decode(content, type=result)
+
+    def _mistakes_name(self, checks: Key) -> str:
+        parts = self._checks_name, checks.fingerprint, self._mistakes_digest
+        return f"{cache.digest(*parts)}.mistakes"
 
 
 def digest_of(*places: Path) -> str:
-    """Changes with these files and folders, and with the libraries."""
-    versions = [*installed_versions().values(), *map(metadata.version, ("hypothesis", "scipy"))]
-    digest = hashlib.sha256(repr(versions).encode())
-    for place in places:
-        for path in _files(place):
-            content, name = path.read_bytes(), path.relative_to(place).as_posix()
-            digest.update(os.fsencode(f"{name} {len(content)}") + content)
-    return digest.hexdigest()[:32]
+    """Changes with these files and folders, with the engine and with the installed libraries."""
+    return cache.digest(_environment(), [_digests(place, [place]) for place in places])
 
 
-def _files(path: Path) -> Iterator[Path]:
-    if path.is_file():
-        yield path
-    elif path.is_dir() and path.name not in _NOT_IN_A_KEY and not path.name.startswith("."):
-        for child in sorted(path.iterdir()):
-            yield from _files(child)
+def _digests(root: Path, places: Iterable[Path]) -> list[tuple[bytes, bytes]]:
+    return sorted(
+        (os.fsencode(path.relative_to(root)), hashlib.sha256(path.read_bytes()).digest())
+        for place in places
+        for path in files_in(place)
+    )
+
+
+@once
+def _environment() -> str:
+    """The engine's code, Python, and each installed package's version, since any may be used."""
+    engine = [path for path in ENGINE.iterdir() if path.name not in ("bundled", "starter")]
+    packages = {entry.name for folder in sys.path for entry in Path(folder).glob("*.dist-info")}
+    return cache.digest(_digests(ENGINE, engine), sys.version, sorted(packages))

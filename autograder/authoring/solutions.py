@@ -1,13 +1,19 @@
 """The assignment's own solutions, right and wrong, as uploads."""
 
 import ast
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from autograder.authoring.assignment import Assignment
 from autograder.common.errors import GraderFault, UploadError
+from autograder.common.settings import Settings
+from autograder.common.statements import names_in
 from autograder.common.text import decode
-from autograder.intake.read import read_path
+from autograder.intake.read import read_with_neighbours
 from autograder.intake.upload import Source, Upload
 
 
@@ -16,46 +22,109 @@ class KnownMistake:
     path: Path
     function: str
     hint: str
-    variants: dict[str, Upload]  # Each is the reference with the one function replaced.
+    variants: dict[str, Upload]  # Each is the reference with that one part replaced.
 
 
 def reference_upload(assignment: Assignment) -> Upload:
+    return _own_upload(assignment.reference, assignment.settings)
+
+
+def template_upload(assignment: Assignment) -> Upload:
+    if not assignment.template.is_file():
+        raise GraderFault(f"{assignment.template} is missing.")
+    return _own_upload(assignment.template, assignment.settings)
+
+
+def as_handed_in(path: Path, settings: Settings) -> Upload:
+    """What Gradescope gets: a whole folder, or a file and its modules, but no data beside it."""
+    upload = read_with_neighbours(path, settings)
+    return upload if path.is_dir() or path.suffix == ".ipynb" else replace(upload, data={})
+
+
+def _own_upload(path: Path, settings: Settings) -> Upload:
     try:
-        return read_path(assignment.reference, assignment.settings)
+        return read_with_neighbours(path, settings)
     except UploadError as error:
-        raise GraderFault(f"{assignment.reference}: {error}") from error
+        raise GraderFault(f"{path}: {error}") from error
 
 
 def known_mistakes(assignment: Assignment) -> list[KnownMistake]:
     reference = reference_upload(assignment)
-    return [_read(path, assignment, reference) for path in assignment.mistakes()]
+    trees = [ast.parse(source.text) for source in reference.sources.values()]
+    unchanged = {ast.dump(statement) for tree in trees for statement in tree.body}
+    return [_read(path, assignment, reference, unchanged) for path in assignment.mistakes()]
 
 
-def _read(path: Path, assignment: Assignment, reference: Upload) -> KnownMistake:
-    text = decode(path.read_bytes())
+def _read(
+    path: Path, assignment: Assignment, reference: Upload, unchanged: set[str]
+) -> KnownMistake:
+    """`unchanged` holds the reference's statements, which a mistake may repeat."""
+    text, settings = decode(path.read_bytes()), assignment.settings
     try:
         tree = ast.parse(text)
     except SyntaxError as error:
         raise GraderFault(f"{path}, line {error.lineno}: {error.msg}") from error
-    if not (hint := ast.get_docstring(tree)):
+    if not (docstring := ast.get_docstring(tree)):
         raise GraderFault(f"{path}: open the file with a docstring, which is the student's hint.")
-    settings = assignment.settings
-    replaces = {
-        node.name: max(functions, key=len)
-        for node in tree.body
-        if isinstance(node, ast.FunctionDef)
-        and (functions := [f for f in settings.functions if f"{node.name}_".startswith(f"{f}_")])
-    }
+    hint = " ".join(docstring.split())
+    changed = [statement for statement in tree.body if ast.dump(statement) not in unchanged]
+    replaces = _replaced_parts(changed, settings)
+    scripts = [name for name, part in settings.functions.items() if part.script]
+    script = _part_named(path.stem, scripts) or (
+        "" if replaces or scripts[1:] else "".join(scripts)
+    )
+    if script:
+        file = f"{settings.functions[script].module or settings.module}.py"
+        upload = replace(reference, sources=reference.sources | {file: Source(text)})
+        return KnownMistake(path, script, hint, {script: upload})
+    replaces = replaces or _replaced_parts(tree.body, settings)  # The audit will say it is right.
     if len(set(replaces.values())) != 1:
         raise GraderFault(
-            f"{path}: define wrong versions of exactly one function, each named FUNCTION or "
-            "FUNCTION_something."
+            f"{path}: define wrong versions of exactly one function, class or variable, each named "
+            "NAME or NAME_something. For a script, give the file such a name."
         )
-
-    def upload(name: str) -> Upload:
-        main = f"from {settings.module} import *\nfrom mistake import {name} as {replaces[name]}\n"
-        sources = {"mistake.py": Source(text), "graded.py": Source(main)}
-        return Upload(["graded.py"], reference.sources | sources, reference.data)
-
     function = next(iter(replaces.values()))
-    return KnownMistake(path, function, " ".join(hint.split()), {n: upload(n) for n in replaces})
+    variants = {name: _replacing(function, name, text, reference, settings) for name in replaces}
+    return KnownMistake(path, function, hint, variants)
+
+
+def _replaced_parts(statements: list[ast.stmt], settings: Settings) -> dict[str, str]:
+    """Each wrong version's name, with its part's. Beside a function, a variable is a helper."""
+    parts = [name for name, part in settings.functions.items() if not part.script]
+    for kind in (ast.FunctionDef, ast.ClassDef, (ast.Assign, ast.AnnAssign)):
+        names = _defined([statement for statement in statements if isinstance(statement, kind)])
+        if found := {name: part for name in names if (part := _part_named(name, parts))}:
+            return found
+    return {}
+
+
+def _defined(statements: list[ast.stmt]) -> Iterator[str]:
+    for statement in statements:
+        if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+            yield statement.name
+        else:
+            yield from sorted(names_in(statement, ast.Store))
+
+
+def _part_named(name: str, parts: list[str]) -> str:
+    """The part that is meant by PART or PART_something."""
+    return max((part for part in parts if f"{name}_".startswith(f"{part}_")), key=len, default="")
+
+
+def _replacing(part: str, variant: str, text: str, reference: Upload, settings: Settings) -> Upload:
+    """The part's file takes all that the reference's defines, and then the mistake's over it."""
+    module = settings.functions[part].module or settings.module
+    # A mistake that imports the assignment's module means the right one.
+    text = re.sub(rf"\b(from|import) {module}(?= import\b| as )", r"\1 right_version", text)
+    text = re.sub(rf"(?m)^(\s*import) {module}\b", rf"\1 right_version as {module}", text)
+    joined = (
+        "from right_version import *\n"
+        "from mistake import *\n"
+        f"from mistake import {variant} as {part}\n"
+    )
+    sources = {
+        "right_version.py": reference.sources[f"{module}.py"],
+        "mistake.py": Source(text),
+        f"{module}.py": Source(joined),
+    }
+    return replace(reference, sources=reference.sources | sources)

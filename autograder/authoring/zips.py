@@ -8,14 +8,14 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.authoring.assignment import BUNDLED, ENGINE, Assignment
-from autograder.authoring.solutions import reference_upload
+from autograder.authoring import requirements
+from autograder.authoring.assignment import BUNDLED, CODE_SUFFIXES, ENGINE, Assignment
+from autograder.authoring.solutions import reference_upload, template_upload
 from autograder.common.errors import GraderFault
+from autograder.common.text import decode
 from autograder.common.versions import gradescope_versions
 from autograder.deploy.in_kit import ABOUT_FILE, About
-from autograder.grading.key import KEY_FILE, Key, key_bytes
-from autograder.intake import walk
-from autograder.intake.read import read_path
+from autograder.grading.key import KEY_FILE, Key
 
 # The layers that replay a key. The ones above them are for instructors.
 _FOLDERS = (
@@ -23,40 +23,56 @@ _FOLDERS = (
     *("sandbox", "grading", "feedback", "deploy"),
 )
 _MODULES = ("__init__.py", "grader.py", "checks.py")
-_HANDOUT_TYPES = re.compile(r"\.(md|txt|pdf|html|png|jpe?g|gif|svg|csv)$", re.I)
 
 
 def gradescope_zip(assignment: Assignment, key: Key) -> bytes:
     reference = reference_upload(assignment)
     files = _engine()
     files |= {name: _unix_text(BUNDLED / name) for name in ("setup.sh", "run_autograder")}
-    files["requirements.txt"] = _requirements("requirements.txt", *assignment.settings.requirements)
-    files[KEY_FILE] = key_bytes(key)
+    files["requirements.txt"] = requirements.for_gradescope(assignment, key).encode()
+    files[KEY_FILE] = msgspec.msgpack.encode(key)
     own = {name: source.text.encode() for name, source in reference.sources.items()}
     files |= {f"reference_solution/{name}": each for name, each in (own | reference.data).items()}
     return _zipped(files)
 
 
 def student_kit(assignment: Assignment, key: Key) -> bytes:
-    settings = assignment.settings
-    template = read_path(assignment.template, settings)
+    template, left_out = template_upload(assignment), code_left_out(assignment)
     files = {
-        file.name: file.read()
-        for file in walk.in_folder(assignment.handouts)
-        if _HANDOUT_TYPES.search(file.name)
+        name: path.read_bytes()
+        for name, path in assignment.template_files().items()
+        if name not in left_out
     }
-    files |= {name: source.text.encode() for name, source in template.sources.items()}
-    files |= template.data
+    files |= {
+        name: source.text.encode()
+        for name, source in template.sources.items()
+        if name.endswith(".py")
+    }
     own = _engine()
     own["check.py"] = _unix_text(ENGINE / "deploy" / "check.py")
-    own["requirements.txt"] = _requirements("requirements.in", "ruff>=0.12", *settings.requirements)
-    own[f"autograder/{KEY_FILE}"] = key_bytes(key)
-    versions = gradescope_versions(_requirements("requirements.txt").decode())
+    has_readme = "readme.md" in map(str.lower, files)
+    own["CHECKING.md" if has_readme else "README.md"] = _unix_text(ENGINE / "deploy/kit_readme.md")
+    own["requirements.txt"] = requirements.for_kit(assignment, key).encode()
+    own[f"autograder/{KEY_FILE}"] = msgspec.msgpack.encode(key)
+    versions = gradescope_versions(requirements.for_gradescope(assignment, key))
     about = About(versions, template.sources[assignment.template.name].text)
     own[f"autograder/{ABOUT_FILE}"] = msgspec.json.encode(about)
     for name in sorted(own.keys() & files.keys()):
         raise GraderFault(f"{assignment.handouts / name}: the kit has its own file of this name.")
     return _zipped(files | own)
+
+
+def code_left_out(assignment: Assignment) -> list[str]:
+    """Code in student_template/ that nothing there refers to. It might be somebody's solution."""
+    files, used = assignment.template_files(), template_upload(assignment).sources
+    handouts = [decode(path.read_bytes()) for path in files.values() if path.suffix == ".md"]
+    return [
+        name
+        for name, path in files.items()
+        if path.suffix in CODE_SUFFIXES
+        and name not in used
+        and not any(re.search(rf"\b{re.escape(path.name)}\b", text) for text in handouts)
+    ]
 
 
 def _engine() -> dict[str, bytes]:
@@ -67,10 +83,6 @@ def _engine() -> dict[str, bytes]:
 
 def _unix_text(path: Path) -> bytes:
     return path.read_text(encoding="utf-8").encode()
-
-
-def _requirements(base: str, *extra: str) -> bytes:
-    return _unix_text(BUNDLED / base) + "".join(f"{line}\n" for line in extra).encode()
 
 
 def _zipped(files: dict[str, bytes]) -> bytes:

@@ -4,24 +4,36 @@ import argparse
 
 from autograder.authoring.assignment import find_assignment
 from autograder.authoring.audit import audit
-from autograder.authoring.zips import gradescope_zip, student_kit
-from autograder.commands.audit import conclusion, print_findings
+from autograder.authoring.requirements import installs_unused_libraries
+from autograder.authoring.zips import code_left_out, gradescope_zip, student_kit
+from autograder.commands.audit import about_a_table, conclusion, print_findings
 from autograder.common.files import write_atomically
-from autograder.report.model import total
+from autograder.common.text import listing, printable
 
 
 def run(options: argparse.Namespace) -> int:
     assignment = find_assignment(options.assignment)
     outcome = audit(assignment)
     if not outcome.passed:
-        print_findings([finding for finding in outcome.findings if finding.misses])
+        print_findings([finding for finding in outcome.findings if finding.misses], outcome.points)
         print(f"{conclusion(outcome)} Nothing was built.")
         return 1
     autograder, kit = options.out / "autograder.zip", options.out / "student-kit.zip"
     contents = gradescope_zip(assignment, outcome.key), student_kit(assignment, outcome.kit_key)
     for path, content in zip((autograder, kit), contents, strict=True):
         write_atomically(path, content)
-    points = total(outcome.findings[0].results)[1] + assignment.settings.file_points()
+    points = outcome.points + assignment.settings.file_points()
+    print(about_a_table(outcome))
+    if left_out := code_left_out(assignment):
+        print(
+            f"Not in the kit: {printable(listing(left_out))}. To ship code from student_template/, "
+            "import it in the template or name it in the handout."
+        )
+    if installs_unused_libraries(assignment, outcome.key):
+        print(
+            "Gradescope will install the data libraries, since students may import them. To leave "
+            "them out, put `libraries = []` at the top of assignment.toml."
+        )
     print(f"""{conclusion(outcome)}
 
 Built {autograder} (key {outcome.key.fingerprint}) and {kit}.

@@ -4,7 +4,7 @@ import re
 import signal
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from autograder.common.errors import UsageError
@@ -65,9 +65,7 @@ class Saves:
 
     def _seconds_to_wait(self, last: Snapshot | None, snapshot: Snapshot) -> float:
         known = [each for each in (last, snapshot) if isinstance(each, Upload)]
-        names = {name for upload in known for name in upload.sources}
-        if len(known) == 2:  # A notebook may keep an unchanged data file open for good.
-            names |= {name for name, _ in known[0].data.items() ^ known[1].data.items()}
+        names = {name for upload in known for name in (*upload.sources, *upload.data)}
         if any(_is_open_for_writing(self._folder / name) for name in names):
             return WRITER_SECONDS
         return DOUBT_SECONDS if _looks_cut_short(last, snapshot) else 0
@@ -82,17 +80,13 @@ def _looks_cut_short(last: Snapshot | None, snapshot: Snapshot) -> bool:
     for name, source in last.sources.items():
         old = source.text
         new = snapshot.sources[name].text if name in snapshot.sources else ""
-        if (
-            _is_the_start_of(new, old)
-            or _is_the_start_of(_DEFINITION.findall(new), _DEFINITION.findall(old))
+        if new != old and (
+            old.startswith(new)
             or (old.endswith("\n") and not new.endswith("\n"))
+            or not set(_DEFINITION.findall(old)) <= set(_DEFINITION.findall(new))
         ):
             return True
     return False
-
-
-def _is_the_start_of(part: Sequence[str], whole: Sequence[str]) -> bool:
-    return len(part) < len(whole) and whole[: len(part)] == part
 
 
 def _is_open_for_writing(path: Path) -> bool:

@@ -10,7 +10,7 @@ MAX_NAMES_LISTED = 8
 
 
 def points(earned: float, possible: float) -> str:
-    return f"{earned:g} / {possible:g}"
+    return f"{round(earned, 3):g} / {round(possible, 3):g}"
 
 
 def function_title(function: str) -> str:
@@ -235,7 +235,7 @@ def changes(before: Report | None, after: Report, show_hidden: bool) -> list[Tex
     if before is None:
         return [Text(score, label=label)]
     earlier = Layout(before, show_hidden).shown
-    blocks = [Text(f"{score}, was {total(earlier)[0]:g}", label=label)]
+    blocks = [Text(f"{score}, was {round(total(earlier)[0], 3):g}", label=label)]
     scores = {result.id: result.score for result in earlier}
     flipped = [result for result in shown if scores.get(result.id) != result.score]
     if fixed := [result for result in flipped if not result.failure]:

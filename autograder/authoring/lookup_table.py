@@ -1,0 +1,112 @@
+"""Measuring how much of each check a table of answers could pass."""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from autograder.authoring import cache
+from autograder.authoring.audit_results import Exposure
+from autograder.common.errors import GraderFault
+from autograder.grader import Grader
+from autograder.grading.scorer import Scorer
+from autograder.intake.upload import Upload
+from autograder.sandbox.program import Program
+from autograder.sandbox.watchdog import Budget
+from autograder.values import codec
+from autograder.values.stand_ins import Fitted
+from autograder.values.tables import is_table
+from autograder.worker import protocol
+
+
+def exposures_of(grader: Grader, reference: Upload, function: str) -> dict[str, Exposure]:
+    """Runs the reference twice: to note its calls, and with its answers spoiled."""
+    listening = _ListeningGrader(grader.key, grader.suite, grader.launcher)
+    honest = listening.grade(lambda: reference, any_reading=True, only=function)
+    calls = listening.calls
+    listening.calls, listening.spoils = defaultdict(dict), True
+    spoiled = listening.grade(lambda: reference, any_reading=True, only=function)
+    if fault := honest.fault or spoiled.fault:
+        raise GraderFault(fault)
+    return {
+        result.id: Exposure(calls[result.id], result.score if calls[result.id] else 0)
+        for result in spoiled.results
+        if result.function == function
+    }
+
+
+class _ListeningGrader(Grader):
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.calls: dict[str, dict[str, int]] = defaultdict(dict)
+        self.spoils = False
+
+    def scorer(self, program: Program) -> Scorer:
+        listener: Any = _Listener(self, program)
+        return replace(super().scorer(program), program=listener, suite=listener)
+
+
+@dataclass
+class _Listener:
+    """Stands for the suite, to learn which check runs, and for the program, to see its calls."""
+
+    grader: _ListeningGrader
+    program: Program
+    check: str = ""
+    history: list[str] = field(default_factory=list)  # Of a case whose calls build on each other.
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.program if hasattr(self.program, name) else self.grader.suite, name)
+
+    def run(self, check: str, body: Callable[..., None]) -> None:
+        self.check = check
+        self.grader.suite.run(check, body)
+
+    def begin_case(self, function: str, is_secret: bool, budget: Budget) -> None:
+        self.history = []
+        self.program.begin_case(function, is_secret, budget)
+
+    def ask(self, request: protocol.Question, budget: Budget) -> protocol.Answer:
+        call = cache.digest(msgspec.structs.replace(request, serial=0))
+        reply = self.program.ask(request, budget)
+        self.grader.calls[self.check][call] = zlib.crc32(getattr(reply, "value", b""))
+        if self.grader.spoils and isinstance(reply, protocol.Returned):
+            value = codec.decode(reply.value)
+            return msgspec.structs.replace(reply, value=codec.encode(_spoiled(value)))
+        return reply
+
+
+def _spoiled_step(step: Any) -> Any:
+    if isinstance(step, tuple):
+        return tuple(map(_spoiled_step, step))
+    return _spoiled(step) if isinstance(step, Fitted) else step
+
+
+def _spoiled(value: Any) -> Any:
+    """The same form with other values."""
+    if type(value) in (list, tuple, set, frozenset):
+        return type(value)(map(_spoiled, value))
+    if isinstance(value, dict):
+        return {key: _spoiled(item) for key, item in value.items()}
+    if isinstance(value, Fitted):
+        # A model's settings are part of its form, but the models inside it are not.
+        holders = {name: each for name, each in value.state.items() if isinstance(each, list)}
+        inner = {name: [_spoiled_step(step) for step in each] for name, each in holders.items()}
+        return replace(value, state=value.state | inner | _spoiled(value.learned()))
+    if is_table(value):
+        return value.map(_spoiled)
+    if isinstance(value, bool) or (
+        isinstance(value, np.ndarray | np.generic) and value.dtype.kind == "b"
+    ):
+        return value ^ True
+    if isinstance(value, int | float) or (
+        isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "iuf"
+    ):
+        return value * 3 + 1
+    if isinstance(value, str | bytes):
+        return value[::-1] + value[:1] * 2
+    return value
