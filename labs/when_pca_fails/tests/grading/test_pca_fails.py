@@ -3,9 +3,9 @@
 from gradescope_utils.autograder_utils.decorators import weight
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from inputs import far_apart, splits, standardized, scored_on_training_rows, with_counts
+from inputs import far_apart, scored_on_training_rows, splits, standardized, with_counts
 
-from autograder.checks import assert_same
+from autograder.checks import as_array, as_number, assert_same, require
 from autograder.inputs import matrices
 
 # Solvers stop at slightly different points, which can swap a few pairs of rows.
@@ -41,9 +41,14 @@ def test_standardized_rows(student, reference, rows):
     compare_shares(student, reference, rows, [2, 3])
 
 
-def compare_aucs(student, reference, *case, slack=AUC_SLACK):
+def assert_about(auc, expected):
+    is_near = min(abs(auc - expected), abs(1 - auc - expected)) < 0.07
+    require(is_near, auc, "the AUC", f"should be about {expected:.2f}")
+
+
+def compare_aucs(student, reference, *case):
     aucs, expected = student.held_out_auc(*case), reference.held_out_auc(*case)
-    assert_same(aucs, expected, "the list of AUCs", atol=slack)
+    assert_same(aucs, expected, "the list of AUCs", atol=AUC_SLACK)
 
 
 @weight(4)
@@ -63,15 +68,16 @@ def test_auc_on_training_rows(student, reference, split):
 
 
 @weight(3)
-@a_few
+@settings(max_examples=8)
 @given(split=far_apart())
 def test_rough_auc(student, reference, split):
-    """Is about right for two groups that are far apart"""
-    compare_aucs(student, reference, *split, [1], slack=0.08)
+    """Is about right for two groups that are far apart, whichever way it ranks them"""
+    auc = as_array(student.held_out_auc(*split, [1]), "the list of AUCs").mean()
+    assert_about(auc, *reference.held_out_auc(*split, [1]))
 
 
-def compare_lda(student, reference, split, slack=AUC_SLACK):
-    assert_same(student.lda_auc(*split), reference.lda_auc(*split), "the AUC", atol=slack)
+def compare_lda(student, reference, split):
+    assert_same(student.lda_auc(*split), reference.lda_auc(*split), "the AUC", atol=AUC_SLACK)
 
 
 @weight(2)
@@ -91,8 +97,8 @@ def test_lda_on_training_rows(student, reference, split):
 
 
 @weight(1.5)
-@a_few
+@settings(max_examples=8)
 @given(split=far_apart())
 def test_rough_lda(student, reference, split):
-    """Is about right for two groups that are far apart"""
-    compare_lda(student, reference, split, slack=0.08)
+    """Is about right for two groups that are far apart, whichever way it ranks them"""
+    assert_about(as_number(student.lda_auc(*split), "the AUC"), reference.lda_auc(*split))
