@@ -22,7 +22,7 @@ from autograder.grading.compare import (
 from autograder.grading.guard import unguarded
 from autograder.grading.handles import Handle, Observed, Remote
 from autograder.grading.linked_inputs import DataFile
-from autograder.grading.solution import Definition, action
+from autograder.grading.solution import Definition, Solution, action
 from autograder.values import codec
 from autograder.values.describe import kind_of
 from autograder.values.stand_ins import Fitted, Link, Pickled
@@ -127,11 +127,15 @@ def applied(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     return side.call(getattr(function, "__name__", "applied"), function, args, kwargs).result
 
 
-def source_of(definition: Definition) -> str:
+def source_of(definition: Definition | Solution) -> str:
     """The text of a function, class or script, for a rule that `forbid` cannot state.
+
+    `source_of(student)` is the whole of the main file.
 
     assert "SELECT" in source_of(student.query).upper()
     """
+    if isinstance(definition, Solution) and definition._owner == "student":
+        return str(current_context().side("student").call("source", action("source"), ("",)).result)
     if not isinstance(definition, Definition) or definition._owner != "student":
         raise GraderFault("source_of takes a function, class or script of the student's")
     side = definition._current_side()

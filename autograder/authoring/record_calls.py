@@ -121,9 +121,8 @@ class _ReferenceAsStudent(_Unlimited):
         self, label: str, target: object, args: Any = (), kwargs: Any = None, *more: Any
     ) -> Call:
         for value in (*args, *(kwargs or {}).values()):
-            if (
-                isinstance(value, Handle | io.IOBase)
-                or getattr(value, "original", None) is not None
+            if isinstance(value, Handle | io.IOBase) or (
+                isinstance(value, Fitted) and value.original is not None
             ):
                 self.context.passed_live_argument = True
             if isinstance(value, str | PurePath) and _is_a_local_file(value):

@@ -55,11 +55,18 @@ class BestReading:
 
 
 def identifies_a_cause(trace: Trace) -> bool:
-    """Nothing but None and exceptions could have any cause, unless other cases pass."""
-    kinds = {symptom.kind for symptoms in trace.values() for symptom in symptoms}
-    if "stopped" in kinds or kinds <= {"passed"}:
+    """A stub, a stopped function and one that only ever gives None could have any cause."""
+    failed = [each for each in _symptoms(trace) if each.kind != "passed"]
+    if any(each.kind == "stopped" for each in failed):
         return False
-    return not kinds <= {"none", "raised"}
+    is_vague = all(
+        each.kind == "none" or each.form == "NotImplementedError" for each in _symptoms(trace)
+    )
+    return bool(failed) and not is_vague
+
+
+def _symptoms(trace: Trace) -> list[Symptom]:
+    return [symptom for symptoms in trace.values() for symptom in symptoms]
 
 
 def suspects(trace: Trace, mistakes: list[Mistake]) -> list[Mistake]:
@@ -72,11 +79,16 @@ def suspects(trace: Trace, mistakes: list[Mistake]) -> list[Mistake]:
 
 
 def _agrees(trace: Trace, variant: Trace) -> bool:
-    return all(
-        _alike(seen, known)
+    """Many faults raise alike. So for a mistake that gives no result, the messages must agree."""
+    pairs = [
+        pair
         for check, symptoms in trace.items()
-        for seen, known in zip(symptoms, variant[check], strict=False)
-    )
+        for pair in zip(symptoms, variant[check], strict=False)
+    ]
+    if not all(_alike(*pair) for pair in pairs):
+        return False
+    gives_results = any(each.kind not in ("none", "raised") for each in _symptoms(variant))
+    return gives_results or all(seen.message == known.message for seen, known in pairs)
 
 
 def _alike(seen: Symptom, known: Symptom) -> bool:
@@ -84,5 +96,7 @@ def _alike(seen: Symptom, known: Symptom) -> bool:
         return True
     if (seen.kind, seen.form, len(seen.sketch)) != (known.kind, known.form, len(known.sketch)):
         return False
+    if not known.sketch:
+        return True
     slack = _TOLERANCE * (known.sketch[0] + 1e-3)
     return all(abs(a - b) <= slack for a, b in zip(seen.sketch, known.sketch, strict=True))

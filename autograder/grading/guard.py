@@ -30,7 +30,7 @@ _REFUSED = {
     **dict.fromkeys(("os.fork", "os.forkpty", "os.spawn", "os.startfile"), _STARTING),
 }
 # These write methods from names that they have checked.
-_CODE_WRITERS = ("collections", "dataclasses", "typing", "annotationlib")
+_CODE_WRITERS = ("collections", "dataclasses", "typing", "annotationlib", "unittest.mock")
 
 _REFUSALS: ContextVar[list[GraderFault] | None] = ContextVar("refusals", default=None)
 

@@ -61,6 +61,7 @@ class Symptom(Struct, frozen=True, array_like=True):
     kind: Literal["passed", "wrong", "printed", "none", "raised", "stopped"]
     form: str = ""
     sketch: tuple[float, ...] = ()
+    message: int = 0  # A digest of the exception's.
 
 
 Trace = dict[str, list[Symptom]]  # For each check, a symptom for each case.

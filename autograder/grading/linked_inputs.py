@@ -40,7 +40,7 @@ class DataFile:
 def portable_link(value: Any, is_not_data: bool) -> Link | None:
     if isinstance(value, DataFile):
         return Link("file", (value.name, value.content))
-    if not (is_not_data and callable(value)):
+    if not callable(value):
         return None
     if link := import_link(value):
         return link

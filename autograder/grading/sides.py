@@ -193,7 +193,7 @@ class Side:
             return Link("items", (value._drained(),))
         if isinstance(value, Remote):
             return value._link_for(self)
-        if not (is_not_data and callable(value)):
+        if not callable(value):
             return None
         if vars(value).get("is_solutions_own") if isinstance(value, type) else False:
             return Link("name", ("", value.__name__))

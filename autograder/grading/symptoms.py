@@ -30,7 +30,8 @@ def symptom_of(tried: CaseResult, weight: float) -> Symptom:
     if error is None and tried.score >= weight:
         return PASSED
     if isinstance(error, NoResult) and isinstance(error.reply, protocol.Raised):
-        return Symptom("raised", error.reply.error.builtin)
+        raised = error.reply.error
+        return Symptom("raised", raised.builtin, (), zlib.crc32(raised.message.encode()))
     # A call with no result may have raised what the check expected.
     is_compared = (
         isinstance(error, AssertionError) and getattr(error, "actual", None) is not NOTHING

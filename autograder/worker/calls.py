@@ -195,6 +195,8 @@ class Caller:
             del names[name]
 
     def _source(self, name: str) -> str:
+        if not name:
+            return self.loader.upload.sources[self.loader.main].text
         try:
             return self.loader.source_of(name)
         except KeyError:
