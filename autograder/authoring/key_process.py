@@ -31,7 +31,7 @@ def _run(cached: CachedKey, task: str) -> object:
 
         if checks := cached.checks():
             return with_grader(checks, launcher, lambda grader: _grade(cached, grader, task))
-        from autograder.authoring.record_key import record
+        from autograder.authoring.record import record
 
         checks = record(assignment, launcher, cached.seed, cached.for_kit)
         return with_grader(checks, launcher, lambda new: _grade(cached, new, task, is_new=True))
@@ -67,7 +67,10 @@ def _prove_replay(own: "OwnGrades", grader: "Grader") -> None:
         raise suite.fault(name, f"it {cause} the key's copy of the suite. Write it as a plain def.")
     for check in own.of_solution(reference_upload(own.assignment)):
         if check.kind:
-            raise suite.fault(check.id, f"the reference fails it on replay. {check.cause}")
+            cause = check.cause
+            if "FileNotFoundError" in cause:
+                cause = "Open a data file as data_file(NAME), or read each in a @recorded function."
+            raise suite.fault(check.id, f"the reference fails it on replay. {cause}")
 
 
 def main(root: str, seed: str, kind: str, task: str, output: str) -> int:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
-import numpy as np
 
 from autograder.authoring import cache
 from autograder.authoring.audit_results import Exposure
@@ -18,8 +17,8 @@ from autograder.intake.upload import Upload
 from autograder.sandbox.program import Program
 from autograder.sandbox.watchdog import Budget
 from autograder.values import codec
-from autograder.values.stand_ins import Fitted
-from autograder.values.tables import is_table
+from autograder.values.arrays import is_numpy, is_table
+from autograder.values.stand_ins import Fitted, Link
 from autograder.worker import protocol
 
 
@@ -71,13 +70,25 @@ class _Listener:
         self.program.begin_case(function, is_secret, budget)
 
     def ask(self, request: protocol.Question, budget: Budget) -> protocol.Answer:
-        call = cache.digest(msgspec.structs.replace(request, serial=0))
+        if isinstance(request, protocol.Call):
+            asked = request.target, request.args, request.kwargs, request.stdin, request.files
+            call = cache.digest(self.history, asked)
+            builds_up = self.history or request.keeps != "nothing"
+        else:
+            call, builds_up = cache.digest(self.history, getattr(request, "value", None)), True
+        self.history = [call] if builds_up else []
         reply = self.program.ask(request, budget)
         self.grader.calls[self.check][call] = zlib.crc32(getattr(reply, "value", b""))
         if self.grader.spoils and isinstance(reply, protocol.Returned):
-            value = codec.decode(reply.value)
-            return msgspec.structs.replace(reply, value=codec.encode(_spoiled(value)))
+            value = codec.decode(reply.value, room=request.room, resolve=lambda link: link)
+            return msgspec.structs.replace(
+                reply, value=codec.encode(_spoiled(value), link=_as_link)
+            )
         return reply
+
+
+def _as_link(value: object, is_not_data: bool) -> Link | None:
+    return value if isinstance(value, Link) else None
 
 
 def _spoiled_step(step: Any) -> Any:
@@ -88,6 +99,8 @@ def _spoiled_step(step: Any) -> Any:
 
 def _spoiled(value: Any) -> Any:
     """The same form with other values."""
+    if isinstance(value, Link):
+        return Link(value.kind, _spoiled_model(*value.parts)) if value.kind == "model" else value
     if type(value) in (list, tuple, set, frozenset):
         return type(value)(map(_spoiled, value))
     if isinstance(value, dict):
@@ -99,14 +112,14 @@ def _spoiled(value: Any) -> Any:
         return replace(value, state=value.state | inner | _spoiled(value.learned()))
     if is_table(value):
         return value.map(_spoiled)
-    if isinstance(value, bool) or (
-        isinstance(value, np.ndarray | np.generic) and value.dtype.kind == "b"
-    ):
+    if isinstance(value, bool) or (is_numpy(value) and value.dtype.kind == "b"):
         return value ^ True
-    if isinstance(value, int | float) or (
-        isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "iuf"
-    ):
+    if isinstance(value, int | float) or (is_numpy(value) and value.dtype.kind in "iuf"):
         return value * 3 + 1
     if isinstance(value, str | bytes):
         return value[::-1] + value[:1] * 2
     return value
+
+
+def _spoiled_model(original: Link, model: Fitted) -> tuple[Link, Fitted]:
+    return original, _spoiled(model)
