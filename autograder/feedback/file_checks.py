@@ -88,7 +88,7 @@ def file_notes(program: Program) -> list[str]:
             f"Code in {_first_of(program, places)} could not run and was skipped. "
             "The rest was graded."
         )
-    if left_out := program._loading.left_out:
+    if left_out := program.left_out:
         notes.append(
             f"Loading passed its limits, so the code in {_first_of(program, list(left_out))} was "
             "not run."
