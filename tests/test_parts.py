@@ -28,11 +28,11 @@ def test_stack(student):
 @weight(1)
 def test_answer(student):
     assert student.answer == 42
-    assert source_of(student.answer) == "answer = 6 * 7"
 
 @weight(1)
 def test_area(student):
     assert student.area(2) == 4
+    assert source_of(student.area).startswith("def area(side):")
 
 @weight(1)
 def test_greet(student):

@@ -81,6 +81,13 @@ NOTEBOOKS = {
     ),
     "%run -i": ("%%writefile b.py\nTWO = ONE + 1", "ONE = 1\n%run -i b.py", USES_TWO),
     "the kit's check": ("from check import check\ncheck('double')", "%run check.py", DOUBLE),
+    "%cd": (
+        "%%writefile d/n.txt\n2",
+        "%cd /content\n%cd d\nTWO = int(open('n.txt').read())",
+        USES_TWO,
+    ),
+    "%env": ("%env N=2", "import os\nTWO = int(os.environ['N'])", USES_TWO),
+    "asking for Colab": ("TWO = 2 + ('google.colab' in str(get_ipython()))", USES_TWO),
     "a late __future__": (DOUBLE, "x = 1\nfrom __future__ import annotations"),
 }
 RIGHT = {

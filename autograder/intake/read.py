@@ -1,7 +1,7 @@
 """Sorting an upload's files into candidates, their helper modules and data."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
@@ -26,16 +26,12 @@ _NEVER_CODE = {".md", ".html", ".csv", ".tsv", ".key", ".log", ".xml", ".yml"}
 _DOCUMENT = re.compile(r"\.(pdf|docx?|odt|pages|rtf|zip|rar|7z|tar|tgz|tar\.gz)$", re.I)
 
 
-def read_path(path: Path, settings: Settings, private: Sequence[Path] = ()) -> Upload:
+def read_path(path: Path, settings: Settings) -> Upload:
     """A folder, a zip, or one file alone, as Gradescope would receive it."""
     if path.is_dir():
         return read_files(walk.in_folder(path), settings)
     if not path.is_file():
         raise UsageError(f"There is no file or folder at {path}.")
-    return read_with_neighbours(path, settings)
-
-
-def _alone(path: Path, settings: Settings) -> Upload:
     file = walk.on_disk(path.name, path)
     upload = read_files([file], settings)
     if source := upload.sources.get(file.name):

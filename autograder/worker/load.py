@@ -52,6 +52,8 @@ class Loader:
         lay_out(self.upload, self.main)
         self.home = os.getcwd()
         vars(builtins).update({ANNOTATION_HOOK: _annotation, "display": _display})
+        if (source := self.upload.sources[self.main]).cells or source.is_export:
+            vars(builtins)["get_ipython"] = lambda: None
         sys.meta_path.insert(0, self)
         self._prefer_own_modules()
         for name, part in self.settings.functions.items():

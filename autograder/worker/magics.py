@@ -11,6 +11,7 @@ _CONTINUED = re.compile(r"^[ \t]*(?:\w[\w, ]{0,80}= *)?[%!](?:.*\\\n)+.*", re.M)
 _PYLAB = (
     "import numpy, matplotlib, numpy as np; from matplotlib import pylab, pyplot, pyplot as plt"
 )
+_OS = "__import__('os')"
 _PYLAB_ALL = "; from matplotlib.pylab import *; from numpy import *"
 
 
@@ -65,6 +66,14 @@ class Magics(ast.NodeTransformer):
                 statements = self._parse(body)
             case "run_line_magic", ["time", code]:
                 statements = self._parse(code)
+            case "run_line_magic", ["prun", code] if not code.startswith("-"):
+                statements = self._parse(code)
+            case "run_line_magic", ["env" | "set_env", setting] if re.match(r"\w+[= ]", setting):
+                name, value = re.split(" *[= ] *", setting, maxsplit=1)
+                statements = self._parse(f"{_OS}.environ[{name!r}] = {value!r}")
+            case "run_line_magic", ["cd", folder] if re.match(r"['\"]?(\./)?\w", folder):
+                path = repr(folder.strip("'\""))  # Only a folder of the upload can be here too.
+                statements = self._parse(f"{_OS}.path.isdir({path}) and {_OS}.chdir({path})")
             case "run_line_magic", ["pylab", options]:
                 statements = self._parse(_PYLAB + ("" if "--no-import" in options else _PYLAB_ALL))
             case "run_line_magic", ["run", command]:
