@@ -37,7 +37,8 @@ def gradescope_versions(requirements: str) -> dict[str, str]:
     from packaging.requirements import Requirement
 
     image = {"python_version": GRADESCOPE_PYTHON, "python_full_version": f"{GRADESCOPE_PYTHON}.12"}
-    lines = [line for line in requirements.splitlines() if line.startswith(_REPORTED)]
+    uncommented = (line.partition(" #")[0] for line in requirements.splitlines())
+    lines = [line for line in uncommented if line.startswith(_REPORTED)]
     pinned = {
         pin.name: str(pin.specifier).removeprefix("==")
         for pin in map(Requirement, lines)
