@@ -4,6 +4,8 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
+from numbers import Number
 from typing import Any
 
 import msgspec
@@ -18,7 +20,7 @@ from autograder.sandbox.program import Program
 from autograder.sandbox.watchdog import Budget
 from autograder.values import codec
 from autograder.values.arrays import is_numpy, is_table
-from autograder.values.stand_ins import Fitted, Link
+from autograder.values.stand_ins import Fitted, Link, NamedItems
 from autograder.worker import protocol
 
 
@@ -81,14 +83,8 @@ class _Listener:
         self.grader.calls[self.check][call] = zlib.crc32(getattr(reply, "value", b""))
         if self.grader.spoils and isinstance(reply, protocol.Returned):
             value = codec.decode(reply.value, room=request.room, resolve=lambda link: link)
-            return msgspec.structs.replace(
-                reply, value=codec.encode(_spoiled(value), link=_as_link)
-            )
+            return msgspec.structs.replace(reply, value=codec.encode(_spoiled(value)))
         return reply
-
-
-def _as_link(value: object, is_not_data: bool) -> Link | None:
-    return value if isinstance(value, Link) else None
 
 
 def _spoiled_step(step: Any) -> Any:
@@ -101,8 +97,12 @@ def _spoiled(value: Any) -> Any:
     """The same form with other values."""
     if isinstance(value, Link):
         return Link(value.kind, _spoiled_model(*value.parts)) if value.kind == "model" else value
-    if type(value) in (list, tuple, set, frozenset):
+    if isinstance(value, NamedItems):
+        return NamedItems(value._fields, list(map(_spoiled, value)))
+    if isinstance(value, list | tuple | set):
         return type(value)(map(_spoiled, value))
+    if isinstance(value, date | timedelta):
+        return value + timedelta(days=1)
     if isinstance(value, dict):
         return {key: _spoiled(item) for key, item in value.items()}
     if isinstance(value, Fitted):
@@ -114,7 +114,7 @@ def _spoiled(value: Any) -> Any:
         return value.map(_spoiled)
     if isinstance(value, bool) or (is_numpy(value) and value.dtype.kind == "b"):
         return value ^ True
-    if isinstance(value, int | float) or (is_numpy(value) and value.dtype.kind in "iuf"):
+    if isinstance(value, Number) or (is_numpy(value) and value.dtype.kind in "iuf"):
         return value * 3 + 1
     if isinstance(value, str | bytes):
         return value[::-1] + value[:1] * 2

@@ -8,6 +8,7 @@ from autograder.checks import (
     as_fitted,
     assert_same,
     keeping_arguments,
+    keeping_result,
     require,
     show_points,
     signs_matched,
@@ -79,7 +80,8 @@ def test_any_data(student, reference, xes):
 
 @weight(0.5)
 def test_arguments(student):
-    """Leaves its argument unchanged"""
+    """Leaves its argument and its earlier results unchanged"""
     model, rows = unpack(keeping_arguments(student.run_pca, digits("3s")), "model", "rows")
     as_fitted(model, "PCA", *FITTED)
     as_array(rows, "the transformed array")
+    keeping_result(student.run_pca, (digits("3s"),), (digits("first 100"),))

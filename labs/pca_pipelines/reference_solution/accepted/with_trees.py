@@ -45,6 +45,9 @@ def incremental_pca(batches, k):
     return reduce(IncrementalPCA.partial_fit, batches, IncrementalPCA(k))
 
 
+def new_model():
+    return make_pipeline(PCA(0.95), ExtraTreesClassifier(60, n_jobs=-1, random_state=0))
+
+
 def predict_digits(train_x, train_y, test_x):
-    model = make_pipeline(PCA(0.95), ExtraTreesClassifier(n_jobs=-1, random_state=0))
-    return pd.Series(model.fit(train_x, train_y).predict(test_x))
+    return pd.Series(new_model().fit(train_x, train_y).predict(test_x))

@@ -15,6 +15,7 @@ from inputs import (
     samplings,
     thresholds,
 )
+from source_rules import names_used
 
 from autograder.checks import (
     as_array,
@@ -26,8 +27,10 @@ from autograder.checks import (
     show_curve,
     show_points,
     signs_matched,
+    source_of,
 )
 
+REDUCERS = {"PCA", "IncrementalPCA", "KernelPCA", "TruncatedSVD", "svd", "eig", "eigh"}
 a_few = settings(max_examples=6)
 
 
@@ -288,18 +291,36 @@ def test_batch_by_batch(student, reference, case):
     compare_incremental(student, reference, case, "n_components_", "singular_values_")
 
 
-@partial_credit(5)
-@leaderboard("Accuracy")
-@settings(max_examples=3)
-@given(contest=contests())
-def test_predict_digits(student, contest, set_score, set_leaderboard_value):
-    """Labels at least 90% of the held-out rows correctly"""
+def accuracy_of(student, contest):
     arguments, truth = contest
     predictions = as_array(student.predict_digits(*arguments), "the predictions").ravel()
     assert_same(len(predictions), len(truth), "the number of predictions")
-    accuracy = float((predictions == truth).mean())
+    return float((predictions == truth).mean())
+
+
+def require_accuracy(accuracy, least):
+    problem = f"should be {least:.0%} or more, but is {accuracy:.1%}"
+    require(accuracy >= least, accuracy, "the accuracy", problem)
+
+
+@partial_credit(3)
+@leaderboard("Accuracy")
+@settings(max_examples=2)
+@given(contest=contests())
+def test_predict_digits(student, contest, set_score, set_leaderboard_value):
+    """Labels at least 90% of the held-out rows correctly"""
+    accuracy = accuracy_of(student, contest)
     set_leaderboard_value(round(accuracy, 4))
-    set_score(5 if accuracy >= 0.9 else 3 if accuracy >= 0.75 else 0)
-    require(
-        accuracy >= 0.9, accuracy, "the accuracy", f"should be 90% or more, but is {accuracy:.1%}"
-    )
+    set_score(3 if accuracy >= 0.9 else 1 if accuracy >= 0.75 else 0)
+    require_accuracy(accuracy, 0.9)
+
+
+@weight(2)
+@settings(max_examples=1)
+@given(contest=contests())
+def test_predicts_by_pca(student, contest):
+    """Reduces the rows by PCA, and labels at least 75% correctly"""
+    require_accuracy(accuracy_of(student, contest), 0.75)
+    used = names_used(source_of(student.predict_digits), source_of(student))
+    problem = "should reduce the rows by PCA, but neither it nor its helpers use one"
+    require(used & REDUCERS, "no PCA", "predict_digits", problem)

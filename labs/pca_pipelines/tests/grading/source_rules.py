@@ -1,0 +1,23 @@
+"""Reading a student's source as text, since a syntax error elsewhere in it must cost nothing."""
+
+import keyword
+import re
+
+STRINGS_AND_COMMENTS = re.compile(r"""(?s)(\"{3}|'{3}).*?\1|(["'])[^\n]*?\2|#[^\n]*""")
+FIRST_NAME = re.compile(r"(?:def |class )?(\w+)")
+ALIAS = re.compile(r"(\w+) as (\w+)")
+
+
+def names_used(function, file):
+    """The names in a function's source, and in what defines each of them in its file."""
+    file = STRINGS_AND_COMMENTS.sub("", file)
+    definitions = [(alias, name) for name, alias in ALIAS.findall(file)]
+    for statement in re.split(r"\n(?=\w)", file):
+        if (found := FIRST_NAME.match(statement)) and not keyword.iskeyword(found[1]):
+            definitions.append((found[1], statement))
+    used, texts = set(), [STRINGS_AND_COMMENTS.sub("", function)]
+    for text in texts:
+        new = set(re.findall(r"\w+", text)) - used
+        used |= new
+        texts += [definition for name, definition in definitions if name in new]
+    return used
