@@ -5,8 +5,15 @@ import unicodedata
 
 import pytest
 from harness import AUTOGRADER, feedback, grade, read_results, succeed, write
+from hypothesis import given
+from hypothesis import strategies as st
 from scenarios.scenario import LONG, zipped
 from toy import DOUBLE, toy
+
+from autograder.common.settings import Function, Settings
+from autograder.intake.read import read_cells
+from autograder.worker.load_messages import Survey
+from autograder.worker.survey import survey
 
 SETTINGS = "header = []\n[file_checks]\nloads = 1\nimports = 1\n[limits]\nload_seconds = 2\n"
 CHECKS = """
@@ -300,3 +307,15 @@ def test_a_file_is_graded_without_its_neighbours(graded, folder):
     for neighbour in ("bob.py", "grades.csv"):
         assert f"mentions {neighbour}, but was graded alone" in feedback(alone.results)
     assert grade(folder, cwd=graded / "toy").results["score"] == FULL
+
+
+SCRAPS = [line for each in NOTEBOOKS.values() for cell in each for line in cell.split("\n")]
+SCRAPS = [scrap for scrap in SCRAPS if "double" not in scrap] + ["'''", "(", "@", "\t", "\\", "\0"]
+
+
+@given(st.lists(st.lists(st.sampled_from(SCRAPS), max_size=4).map("\n".join), max_size=4))
+def test_no_cell_hides_or_moves_the_one_after_it(texts):
+    upload = read_cells("a.ipynb", list(enumerate([*texts, "def double(x):\n    sum(x)"], 1)))
+    settings = Settings(title="", module="m", functions={"double": Function(forbid=["sum"])})
+    _, place = survey(Survey(upload, settings)).breaches["double"]
+    assert upload.place(place.file, place.line) == f"a.ipynb, cell {len(texts) + 1}, line 2"

@@ -7,7 +7,6 @@ import posixpath
 import sys
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from importlib.machinery import ModuleSpec
 from pathlib import PurePosixPath
@@ -29,6 +28,7 @@ from autograder.worker.parse import (
     parse,
 )
 from autograder.worker.raised import describe
+from autograder.worker.source_text import source_text
 
 # Relative imports need packages, so each folder of the upload is one, under this name.
 _ROOT_PACKAGE = "__upload__"
@@ -90,7 +90,10 @@ class Loader:
             files, name = [self.request.files[self._module_of(name)]], self.request.spelled[name]
             if part.script:
                 return self.upload.sources[files[0]].text
-        return self._definition(files, name)
+        for file in files:
+            if text := source_text(self.upload, file, name):
+                return text
+        raise KeyError(name)
 
     def stop_reporting(self) -> None:
         """A helper that is first imported during a call has nobody to report to."""
@@ -180,29 +183,6 @@ class Loader:
             sys.modules.update(set_aside)
             self._modules, self._is_in_script, sys.argv = loaded, False, argv
 
-    def _definition(self, files: list[str], name: str) -> str:
-        for file in dict.fromkeys(files):
-            source, found = self.upload.sources[file], list[ast.stmt]()
-            for statement in parse(file, source).statements:
-                if isinstance(statement, DEFINITIONS) and statement.name == name:
-                    found = [statement]
-                elif name in bindings(statement) and not (
-                    isinstance(statement, IMPORTS) or is_main_guard(statement)
-                ):
-                    found.append(statement)
-            if found:
-                return "\n".join(_text_of(statement, source.text) for statement in found)
-        # It is imported from a helper, perhaps under another name.
-        for file in files:
-            bound = bindings(*parse(file, self.upload.sources[file]).statements)
-            for node in reversed([*bound.get("*", []), *bound.get(name, [])]):
-                if isinstance(node, ast.ImportFrom):
-                    helper = self.upload.helper(file, module_of(node))
-                    with suppress(KeyError, RecursionError):
-                        original = node.names[0].name.strip("*") or name
-                        return self._definition([helper] if helper else [], original)
-        raise KeyError(name)
-
     def _run(self, file: str, module: ModuleType) -> None:
         path = posixpath.relpath(f"/{file}", f"/{posixpath.dirname(self.main)}")
         folders = [folder.replace(".", _DOT) for folder in file.split("/")[:-1]]
@@ -280,11 +260,6 @@ def _unregister(modules: dict[str, ModuleType]) -> dict[str, ModuleType]:
     """Take them out of sys.modules, and return what was there."""
     names = [name for name, module in sys.modules.items() if module in modules.values()]
     return {name: sys.modules.pop(name) for name in names}
-
-
-def _text_of(statement: ast.stmt, text: str) -> str:
-    first = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", [])])
-    return "\n".join(text.split("\n")[first - 1 : statement.end_lineno])
 
 
 def _only_defines(statement: ast.stmt) -> bool:

@@ -201,9 +201,8 @@ def _take_block(parsed: Parsed, file: str, lines: list[str], start: int, ends: l
     elif re.match(r"([<=>])\1{6}( |$)", lines[line - 1]):
         message = "git left a merge conflict here. Keep one side, and delete the marker lines"
     message = re.sub(r"line (\d+)", lambda found: f"line {int(found[1]) + start}", message)
-    owner = _DEFINITION.match(lines[start]) or _ASSIGNMENT.match(lines[start])
-    if _salvage(parsed, lines, start, line - 1):
-        owner = _DEFINITION.match(lines[line - 1])
+    opening = lines[line - 1 if _salvage(parsed, lines, start, line - 1) else start]
+    owner = _DEFINITION.match(opening) or _ASSIGNMENT.match(opening)
     summary = clip(f"{type(cause).__name__}: {message}", 300)
     parsed.broken.append(Broken(Place(file, line), summary, owner[1] if owner else ""))
     return span

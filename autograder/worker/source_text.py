@@ -1,0 +1,29 @@
+"""The text with which a student defined a name."""
+
+import ast
+
+from autograder.common.statements import DEFINITIONS, IMPORTS
+from autograder.intake.upload import Upload
+from autograder.worker.names import bindings
+from autograder.worker.parse import is_main_guard, module_of, parse
+
+
+def source_text(upload: Upload, file: str, name: str, importers: tuple[str, ...] = ()) -> str:
+    """Its last definition, or every statement that sets it. Empty if the file has neither."""
+    source, texts = upload.sources[file], list[str]()
+    lines = source.text.split("\n")
+    for statement in parse(file, source).statements:
+        bound = bindings(statement)
+        if isinstance(statement, ast.ImportFrom) and bound.keys() & {name, "*"}:
+            helper = upload.helper(file, module_of(statement))
+            if helper and helper not in importers:
+                theirs = name if "*" in bound else statement.names[0].name
+                text = source_text(upload, helper, theirs, (*importers, file))
+                texts = [text] if text else texts
+        elif name in bound and not (isinstance(statement, IMPORTS) or is_main_guard(statement)):
+            if isinstance(statement, DEFINITIONS):
+                texts.clear()
+            decorators = getattr(statement, "decorator_list", [])
+            first = min(node.lineno for node in [statement, *decorators])
+            texts.append("\n".join(lines[first - 1 : statement.end_lineno]))
+    return "\n".join(texts)
