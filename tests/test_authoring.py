@@ -1,11 +1,15 @@
 """What an instructor may write in a check, and what they are told when it is broken."""
 
 import json
+import pickle
 import sys
 
 import pytest
 from harness import AUTOGRADER, feedback, grade, graded_by, succeed, unzip, write
 from toy import CHECK, DOUBLE, toy
+
+from autograder.authoring.assignment import find_assignment
+from autograder.authoring.key_cache import key_for
 
 DECORATED = '''
     @weight(2)
@@ -206,7 +210,40 @@ BROKEN = {
         check_with("assert reference.double(student.double(1))"),
         "must not depend on the student's results",
     ),
-    "an unsupported type": (check_with("student.double(print)"), "a type that cannot be passed"),
+    "an unsupported type": (check_with("student.double(object())"), "a type that cannot be passed"),
+    "unpickling": (
+        check_with("import pickle; pickle.loads(pickle.dumps(student.double(1)))"),
+        "Write unpickled(value)",
+    ),
+    "evaluating, and hiding the refusal": (
+        check_with("with __import__('contextlib').suppress(Exception): eval(student.double('1'))"),
+        "may not evaluate code",
+    ),
+    "a process": (
+        check_with("import subprocess; subprocess.run(['true'])"),
+        "line 9:\n|     import subprocess",
+    ),
+    "patching a builtin": (
+        check_with("from unittest import mock; mock.patch('builtins.input')"),
+        "line 9: patching builtins.input cannot reach",
+    ),
+    "an object's own equality": (
+        check_with("assert student.double(1) == student.double(1)")
+        | {"reference": "def double(x):\n    return object()"},
+        "never left to the student's object",
+    ),
+    "the reference's code as an input": (
+        check_with("student.double(reference.double)"),
+        "never ships",
+    ),
+    "a path of the instructor's": (
+        check_with("student.double(__file__)"),
+        'pass data_file("test_toy.py")',
+    ),
+    "a data file that is not there": (
+        check_with("student.double(data_file('a.csv'))"),
+        "no file tests/grading/data/a.csv",
+    ),
     "a fixture that cannot see the student": (
         check_with("student.double(1)", inputs=", capsys"),
         "capsys cannot reach the student's code",
@@ -243,6 +280,62 @@ def test_a_broken_assignment_is_the_graders_fault(name, folder):
     assert (finished.status, finished.results["extra_data"]["grader_fault"]) == (2, True)
     assert finished.text.startswith("Autograder\nThe grader could not run. This is not your fault")
     assert cause in finished.text
+
+
+def test_a_check_that_unpickles_only_a_wrong_result_is_refused_when_grading(folder):
+    checks = """
+        import pickle
+
+        @weight(1)
+        def test_it(student):
+            result = student.double(1)
+            assert (pickle.loads(result) if isinstance(result, bytes) else result) == 2
+    """
+    toy(folder / "toy", checks)
+    payload = f"cos\nmkdir\n(V{folder / 'mark'}\ntR.".encode()
+    finished = graded(folder, f"def double(x):\n    return {payload!r}\n")
+    assert (finished.status, "may not unpickle" in finished.text) == (2, True)
+    assert not (folder / "mark").exists()
+    pickle.loads(payload)  # The control: unguarded, it works.
+    assert (folder / "mark").exists()
+
+
+def test_settings_without_a_count_keep_the_usual_number_of_cases(folder):
+    assignment = find_assignment(
+        toy(folder, CHECK.replace("@given", "@settings(deadline=None)\n    @given"))
+    )
+    assert len(key_for(assignment).checks[0].cases) == 40
+
+
+def test_models_pass_in_and_out_with_their_methods_and_as_pickles(folder):
+    reference = """
+import pickle
+from sklearn.tree import DecisionTreeClassifier
+
+def double(x, y=None, saved=False):
+    if y is None:
+        return (pickle.loads(x) if isinstance(x, bytes) else x).predict([[0], [9]])
+    tree = DecisionTreeClassifier().fit(x, y)
+    return pickle.dumps(tree) if saved else tree
+"""
+    checks = """
+        X, Y, NEW = [[1], [2], [7]], [4, 4, 5], [[0], [8]]
+
+        @weight(1)
+        def test_out(student, reference):
+            ours, theirs = student.double(X, Y), reference.double(X, Y)
+            assert_same(ours.predict(NEW), theirs.predict(NEW))
+            assert_same((ours.tree_.node_count, ours.feature_importances_), (3, [1.0]))
+            assert_same(unpickled(student.double(X, Y, True)).predict(NEW), [4, 5])
+
+        @weight(2)
+        def test_in(student, reference):
+            for model in (reference.double(X, Y), reference.double(X, Y, True)):
+                assert_same(student.double(model), reference.double(model))
+    """
+    toy(folder / "toy", checks, 'preload = ["sklearn.tree"]', reference)
+    assert graded(folder, reference).results["score"] == 3
+    assert graded(folder, reference.replace("fit(x, y)", "fit(x, y[::-1])")).results["score"] == 2
 
 
 def test_the_key_follows_an_edit(folder):

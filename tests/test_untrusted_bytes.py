@@ -1,7 +1,13 @@
 """No bytes from a worker can crash or hang the grader."""
 
 import contextlib
+import datetime as dt
+import io
 import random
+import unittest
+from decimal import Decimal
+from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,12 +17,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from msgspec import msgpack
+from scipy import sparse
 from sklearn.decomposition import PCA
 from toy import CHECK, toy
 
+from autograder.common.errors import GraderFault
 from autograder.grading.compare import Mismatch, assert_same
+from autograder.grading.exceptions import NoResult, no_result
 from autograder.values import codec
 from autograder.values.describe import shown
+from autograder.values.stand_ins import Link
 from autograder.worker import protocol
 from autograder.worker.load_messages import Loaded, Starting, Stumbled
 from autograder.worker.messages import Error, Place, Ready
@@ -29,10 +39,29 @@ SAMPLES = [
         pd.DataFrame({"a": ["x", "y"], "b": pd.Categorical([1, 2])}),
         [np.ones(3), np.zeros(3)],
         np.array([1, "a"], object),
+        [dt.datetime(2020, 1, 2), dt.timedelta(3), Decimal("1.5"), Fraction(1, 3), Path("a")],
+        [io.StringIO("a"), sparse.eye(2).tocsr(), pd.Timestamp(0), pd.Period("2020"), range(3)],
+        [["word"] * 70, "long" * 20, list(range(70)), pd.Series(["a", "b"] * 600)],
+        Link(
+            "callback", (0, (1, Link("object", (0, "Stack"))), {"a": Link("iterator", (1, "map"))})
+        ),
+        Link("model", (Link("object", (0, "PCA")), PCA())),
+        [None, "printed", {"out.csv": "a"}, [{"labels": {}, "plots": [], "lines": []}], [1], {}],
     )
 ]
-EXPECTATIONS = (3, np.eye(3), [1, "a"], {"a": 1}, pd.Series([1.0]), codec.decode(SAMPLES[0]))
+EXPECTATIONS = (
+    3,
+    np.eye(3),
+    [1, "a"],
+    {"a": 1},
+    pd.Series([1.0]),
+    "a",
+    {3},
+    dt.date.min,
+    codec.decode(SAMPLES[0]),
+)
 WORDS = "array list tuple dict set fitted objects table bytes int items numbers rows f8 i8 M8[s]"
+WORDS += " link standard text texts named iterator strings pickled compiled u1 range sparse stream"
 
 scalars = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
 values = st.recursive(
@@ -57,7 +86,7 @@ def damaged(data, rng):
 def use(data):
     """All that a check and its feedback do with a reply. Only these two errors may come out."""
     with contextlib.suppress(codec.BadValue):
-        value = codec.decode(data)
+        value = codec.decode(data, room=2**24)
         assert len(shown(value)) < 1000
         for expected in EXPECTATIONS:
             with contextlib.suppress(Mismatch):
@@ -85,6 +114,33 @@ def test_invented_values(tree, raw):
     use(raw + packed + len(packed).to_bytes(4, "big"))
 
 
+CLASSES = [
+    *(f"builtins:{name}" for name in dir(__import__("builtins"))),
+    *("unittest.case:SkipTest", "_pytest.outcomes:Skipped", "autograder.common.errors:GraderFault"),
+]
+
+
+@given(
+    st.lists(st.sampled_from(CLASSES) | st.text(), max_size=5), st.text(), st.sampled_from(SAMPLES)
+)
+def test_invented_exceptions_stay_the_students(lineage, name, details):
+    error = no_result(protocol.Raised(1, "", Error(name, "m", (), lineage=tuple(lineage)), details))
+    assert (isinstance(error, NoResult), str(error)) == (True, "m")
+    assert not isinstance(error, (GraderFault, KeyboardInterrupt, StopIteration, unittest.SkipTest))
+
+
+# Its first call observes, passes a function and expects an object, so each kind of reply is read.
+WITH_OBJECTS = """
+    @weight(1)
+    def test_objects(student):
+        seen = observed(student.double, 1, lambda x: x + 1)
+        assert_same(seen.result.value, 2)
+"""
+REFERENCE = """
+import types
+def double(x, f=None):
+    return types.SimpleNamespace(value=f(x)) if f else 2 * x
+"""
 SENDER = """
 import os, posix
 def send():
@@ -94,7 +150,7 @@ def send():
                 os.write(descriptor, {data!r})
             except OSError:
                 pass
-def double(x):
+def double(x, f=None):
     {in_call}
 {at_top}
 """
@@ -103,13 +159,15 @@ def double(x):
 def test_forged_replies_through_the_real_grader(folder):
     place = Place("elsewhere.py", -5)
     error = Error("E", "m", (place, Place("p.py", 10**9)), "ValueError")
+    error.lineage = ("autograder.common.errors:GraderFault", "builtins:KeyboardInterrupt", ":")
     replies = [
         *(protocol.Returned(1, "", value, [(0, "a")]) for value in SAMPLES),
-        protocol.Raised(1, "x", error),
+        protocol.Raised(1, "x", error, SAMPLES[1]),
         Stumbled(error),
         Starting(("p.py", 2), 10**12),
         Loaded(),
-        protocol.Missing(1, ""),
+        protocol.Missing(1, "", "double"),
+        protocol.Unsendable(1, "", "is odd"),
         Ready(1, []),
     ]
     rng, files = random.Random(11), {}
@@ -118,7 +176,12 @@ def test_forged_replies_through_the_real_grader(folder):
         data = rng.choice([b"".join(frames), damaged(b"".join(frames), rng), rng.randbytes(9)])
         in_call, at_top = rng.choice([("send()", ""), ("send()", ""), ("pass", "send()")])
         files[f"{index}/p.py"] = SENDER.format(data=data, in_call=in_call, at_top=at_top)
-    toy(folder / "toy", CHECK, "limits = {call_seconds = 0.2, load_seconds = 0.5}")
+    toy(
+        folder / "toy",
+        WITH_OBJECTS + CHECK,
+        "limits = {call_seconds = 0.2, load_seconds = 0.5}",
+        REFERENCE,
+    )
     export = write(folder / "class", files)
     succeed(AUTOGRADER, "grade-class", export, "--out", folder / "out", cwd=folder / "toy")
     results = list(map(read_results, folder.glob("out/results/*.json")))
