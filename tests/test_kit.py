@@ -101,9 +101,9 @@ def test_it_lists_the_files_to_hand_in_and_names_those_passed_over(once, folder)
 def test_it_holds_no_solution(kit):
     key = read_key((kit / "autograder/answers.key").read_bytes())
     names = [path.relative_to(kit).as_posix() for path in kit.rglob("*") if path.is_file()]
-    assert {name for name in names if not name.startswith(("autograder/", "pictures/"))} - {
-        "README.md"
-    } == {*("check.py", "handout.md", "p11.py", "requirements.txt")}
+    assert {name for name in names if not name.startswith(("autograder/", "pictures/"))} == {
+        *("README.md", "check.py", "handout.md", "p11.py", "requirements.txt")
+    }
     assert not [name for name in names if "authoring" in name or name.endswith((".pyc", ".pkl"))]
     shipped = b"".join((kit / name).read_bytes() for name in names)
     for source in (*ROOT.glob("reference_solution/**/*.py"), ROOT / "tests/grading/inputs.py"):
