@@ -1,6 +1,7 @@
 """The student's kit, where there is fork and on the portable path."""
 
 import ast
+import re
 import shutil
 import sys
 import sysconfig
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from harness import (
+    AUTOGRADER,
     PORTABLE,
     RIGHT,
     ROOT,
@@ -22,7 +24,7 @@ from harness import (
     write,
 )
 from scenarios.scenario import LONG
-from toy import DOUBLE
+from toy import DOUBLE, toy
 from toy_kit import toy_kit
 
 from autograder.grading.key import read_key
@@ -141,3 +143,24 @@ def test_it_says_where_it_looked(once, folder):
     assert "File graded: elsewhere.py" in succeed(*command, cwd=folder).text
     write(kit, {"toy.py": DOUBLE})
     assert f"{folder / 'elsewhere.py'} was not graded" in succeed(*command, cwd=folder).text
+
+
+def test_a_kit_without_data_science_imports_none_of_it(folder):
+    checks = """
+from gradescope_utils.autograder_utils.decorators import weight
+from autograder.checks import assert_same
+
+@weight(1)
+def test_double(student):
+    assert_same(student.double(2), 4)
+"""
+    plain = toy(
+        folder / "toy", settings="libraries = []", more={"tests/grading/test_toy.py": checks}
+    )
+    succeed(AUTOGRADER, "build", cwd=plain)
+    kit = write(unzip(plain / "dist/student-kit.zip", folder / "kit"), {"toy.py": DOUBLE})
+    options = ("--html", folder / "page.html", "--json", folder / "results.json")
+    text = run(sys.executable, "-X", "importtime", kit / "check.py", *options).text
+    imported = set(re.findall(r"(?m)^import time:.*\| +(\w+)", text))
+    assert ("Score: 1 / 1" in text, "msgspec" in imported) == (True, True)
+    assert not imported & {"numpy", "pandas", "sklearn", "matplotlib", "PIL", "rich"}
