@@ -217,6 +217,12 @@ def test_shortened_values_keep_the_row_in_which_they_differ():
     assert screen_rows(text) <= 50
 
 
+def test_gradescopes_output_is_never_long_enough_to_be_cut():
+    bulk = dict.fromkeys(("call", "expected", "returned", "trace", "printed"), "&" * 5000)
+    output = results(report(check("f", 1, wrong(**bulk), hint=HINT)))["tests"][0]["output"]
+    assert (len(output) <= 50_000, HINT.text in output) == (True, True)
+
+
 def test_a_terminal_draws_images_on_one_scale_with_a_key():
     text = terminal(report(check("f", 1, wrong(figure=IMAGES))))
     assert "|  ░░    | |  ██    | |  ▓▓      |" in text

@@ -175,12 +175,9 @@ def _lines(cell: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def _statements(cell: str) -> list[Statement]:
     """A cell with a syntax error has none, since none of it ran."""
-
-    def parse(text: str) -> list[ast.stmt]:
-        return list(Magics(parse).visit(ast.parse(text)).body)
-
     try:
-        return [_statement(node) for node in parse(as_python("\n".join(_lines(cell))))]
+        tree = Magics().visit(ast.parse(as_python("\n".join(_lines(cell)))))
+        return [_statement(node) for node in tree.body]
     except _PARSE_ERRORS:
         return []
 

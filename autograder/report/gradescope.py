@@ -10,6 +10,8 @@ from autograder.report.html import fragment
 from autograder.report.layout import Layout, cause_of, function_title
 from autograder.report.model import CheckReport, Report
 
+MAX_OUTPUT = 50_000  # Gradescope cuts the middle out of one that is twice as long.
+
 
 def results_json(report: Report) -> bytes:
     # A check is shown along with the visible ones and those of its own visibility, so it may
@@ -19,7 +21,7 @@ def results_json(report: Report) -> bytes:
     results: dict[str, Any] = {
         "score": report.score,
         "execution_time": round(report.seconds, 2),
-        "output": fragment(_summary(layouts["visible"])),
+        "output": _output(_summary(layouts["visible"])),
         "output_format": "html",
         "test_output_format": "html",
         "test_name_format": "text",
@@ -43,6 +45,14 @@ def results_json(report: Report) -> bytes:
             {"name": name, "value": value, "order": order} for name, order, value in entries
         ]
     return msgspec.json.format(msgspec.json.encode(results), indent=1) + b"\n"
+
+
+def _output(blocks: list[Block]) -> str:
+    """As HTML, less the longest blocks if it is too long, since a cut would break the tags."""
+    parts = [fragment([block]) for block in blocks]
+    while len("\n".join(parts)) > MAX_OUTPUT:
+        parts.remove(max(parts, key=len))
+    return "\n".join(parts)
 
 
 def _summary(layout: Layout) -> list[Block]:
@@ -71,7 +81,7 @@ def _test(layout: Layout, result: CheckReport) -> dict[str, Any]:
         "score": round(result.score, 6),
         "max_score": result.max_score,
         "status": "failed" if result.failure else "passed",
-        "output": fragment(layout.details(result)),
+        "output": _output(layout.details(result)),
         "output_format": "html",
         "tags": [result.function, *result.tags],
         "visibility": result.visibility,
