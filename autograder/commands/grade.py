@@ -1,6 +1,7 @@
 """`autograder grade`"""
 
 import argparse
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,8 +11,8 @@ from autograder.deploy.command_line import outputs_for
 from autograder.deploy.startup import run_grader
 
 if TYPE_CHECKING:
+    from autograder.authoring.key_cache import CachedKey
     from autograder.grader import Grader
-    from autograder.grading.key import Key
 
 
 def run(options: argparse.Namespace) -> int:
@@ -30,12 +31,14 @@ def _grade(options: argparse.Namespace) -> int:
     place = options.path.resolve()
 
     # These two import what they need late, while the workers' far heavier libraries load.
-    def get_key() -> "Key":
-        from autograder.authoring.key_cache import key_for
+    @cache
+    def cached_key() -> "CachedKey":
+        from autograder.authoring.key_cache import CachedKey
 
-        return key_for(assignment)
+        return CachedKey(assignment)
 
     def job(grader: "Grader") -> int:
+        from autograder.authoring.lazy_mistakes import LazyGrader
         from autograder.deploy.session import Session
         from autograder.intake.read import read_path, read_with_neighbours
 
@@ -46,12 +49,18 @@ def _grade(options: argparse.Namespace) -> int:
             lambda: read(options.path, assignment.settings),
             outputs_for(options),
         )
-        return session.run(grader, options.watch)
+        return session.run(LazyGrader(cached_key(), grader), options.watch)
 
     is_trusted = options.trust or _is_the_assignments_own(place, assignment)
     neighbours = place if place.is_dir() else place.parent
     private = [*answer_folders(assignment.root), neighbours]
-    return run_grader(assignment.settings, get_key, job, private, must_confine=not is_trusted)
+    return run_grader(
+        assignment.settings,
+        lambda: cached_key().recorded_checks(),
+        job,
+        private,
+        must_confine=not is_trusted,
+    )
 
 
 def _is_the_assignments_own(path: Path, assignment: Assignment) -> bool:

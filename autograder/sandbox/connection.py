@@ -76,13 +76,15 @@ class Connection:
         self.layers = ready.layers
         process.channel.setblocking(False)
 
-    def send(self, request: Message, budget: Budget) -> int:
-        """Returns the request's size."""
-        self._max_reply_bytes = getattr(request, "max_reply_bytes", MAX_REPLY_BYTES)
+    def send(self, request: Message, budget: Budget) -> None:
+        self._max_reply_bytes = MAX_REPLY_BYTES
+        if isinstance(request, protocol.Question):
+            self._max_reply_bytes = request.max_reply_bytes
+        if isinstance(request, protocol.Call):
+            self.watchdog.make_room_for(request.files)
         frame = protocol.framed(request)
         self.watchdog.note_request(len(frame))
         self._transfer(frame, budget, is_sending=True)
-        return len(frame)
 
     def replies_within(self, budget: Budget) -> bool:
         """Wait for the start of a reply. If the budget runs out first, the worker goes on."""
@@ -135,7 +137,7 @@ class Connection:
             stack = self.stack() if reason in ("time", "threads", "disk") else []
         self.close()
         if reason == "disk":  # Measured now that the worker's own files are gone.
-            self.require_room(self.watchdog.max_disk + self.watchdog.given_bytes)
+            self.require_room(self.watchdog.max_disk)
         raise Stopped(reason, stack)
 
     def require_room(self, size: int) -> None:

@@ -26,8 +26,6 @@ class Program:
         self.layers: list[str] = []
         self.workers_started = 0
         self._preloads = [*settings.preload, *upload.preloads()]
-        self._files = upload.data | upload.provided
-        self._file_bytes = sum(map(len, self._files.values()))
         self._worker: Connection | None = None
         self._unloadable: Stopped | None = None
         self._serial = 0
@@ -39,13 +37,13 @@ class Program:
         self._has_seen_secrets = self._was_stopped = False
         # About the running case:
         self._function = ""
-        self._requests = self._bytes_sent = 0
+        self._requests = 0
 
     @property
     def is_running(self) -> bool:
         return bool(self._worker and self._worker.is_open)
 
-    def open(self, deadline: float = 0) -> None:
+    def open(self) -> None:
         """Choose the file to grade and run its top level."""
         allowance = Budget(LOADING_SHARE * self.run_budget.seconds, self.run_budget)
         self.outline = retrying(lambda: self._loading.survey(allowance))
@@ -60,7 +58,7 @@ class Program:
             raise self._unloadable
         if self._must_replace_worker(function, is_secret):
             self.close()
-        self._function, self._requests, self._bytes_sent = function, 0, 0
+        self._function, self._requests = function, 0
         if not self.is_running:
             self._reload(budget)
         self._served.add(function)
@@ -112,11 +110,7 @@ class Program:
     def _exchange(
         self, worker: Connection, request: protocol.Question, hangs: Hangs, call: Budget
     ) -> Answer:
-        if not worker.is_open:  # A check caught the error that ended it, and went on.
-            raise Stopped("exit", [])
-        watchdog = worker.watchdog
-        self._bytes_sent += worker.send(request, call)  # Any of it may be a data file.
-        watchdog.given_bytes = max(watchdog.given_bytes, self._file_bytes + self._bytes_sent)
+        worker.send(request, call)
         if stopped := hangs.wait(worker, call):
             # A later request may be inside an earlier call, which an interruption would not end.
             if stopped.reason == "time" and self._requests == 1 and worker.interrupt():
@@ -137,9 +131,9 @@ class Program:
         self.workers_started += 1
         self._served.clear()
         self.launcher.approve(worker.layers)
-        worker.require_room(self._file_bytes + SPARE_DISK_BYTES)
-        worker.watchdog.given_bytes = self._file_bytes
-        worker.watchdog.given_entries = sum(name.count("/") + 1 for name in self._files)
+        files = self.upload.data | self.upload.provided
+        worker.require_room(sum(map(len, files.values())) + SPARE_DISK_BYTES)
+        worker.watchdog.make_room_for(files)
         return worker
 
     def _is_death_excused(self) -> bool:

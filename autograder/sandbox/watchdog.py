@@ -40,9 +40,8 @@ _RANDOM = random.Random()  # A check may rely on the state of the shared one.
 class Budget:
     """An amount of the student's own time. What it is charged, the one that it is within is too."""
 
-    def __init__(self, seconds: float, within: "Budget | float | None" = None) -> None:
-        self.seconds, self.spent = seconds, 0.0
-        self.within = within if isinstance(within, Budget) else None
+    def __init__(self, seconds: float, within: "Budget | None" = None) -> None:
+        self.seconds, self.within, self.spent = seconds, within, 0.0
         self._began = time.monotonic()
 
     def left(self) -> float:
@@ -66,8 +65,8 @@ class Watchdog:
         self.has_seccomp = "seccomp" in layers
         # With neither of these layers, the worker's user can write to /tmp and its like as well.
         self.writes_elsewhere = "user" in layers and {"landlock", "mounts"}.isdisjoint(layers)
-        self.max_disk = disk_bytes(memory_mb)
-        self.given_bytes = self.given_entries = 0  # Room for the files that the grader sends.
+        self.max_disk, self._max_entries = disk_bytes(memory_mb), MAX_DISK_ENTRIES
+        self._given: dict[str, int] = {}
         with self.process.oneshot():
             self.threads = self.process.num_threads()
             self.max_memory = self.process.memory_info().rss + (memory_mb + 100) * 2**20
@@ -80,6 +79,15 @@ class Watchdog:
 
     def note_request(self, size: int) -> None:
         self._free_seconds = size / UNPACKED_BYTES_PER_SECOND
+
+    def make_room_for(self, files: dict[str, bytes]) -> None:
+        """Files that the grader sends count towards no limit of the student's."""
+        for name, content in files.items():
+            if name not in self._given:
+                self._max_entries += name.count("/") + 1
+            growth = max(0, len(content) - self._given.get(name, 0))
+            self._given[name] = self._given.get(name, 0) + growth
+            self.max_disk += growth
 
     def until_next_poll(self, budget: Budget) -> float:
         interval = min(self._interval, max(budget.left(), POLL_SECONDS / 5))
@@ -155,7 +163,6 @@ class Watchdog:
 
     def _fills_disk(self) -> bool:
         size, entries = system.nameless_bytes(self.process.pid), 0
-        max_entries = MAX_DISK_ENTRIES + self.given_entries
         pending = [self.scratch]
         if self.writes_elsewhere:
             for path in system.left_in_shared_folders(self.process.uids().real):
@@ -163,7 +170,7 @@ class Watchdog:
                     size, entries = size + path.lstat().st_size, entries + 1
                     pending += [path] if path.is_dir() else []
         try:
-            while pending and entries <= max_entries:
+            while pending and entries <= self._max_entries:
                 with suppress(FileNotFoundError), os.scandir(pending.pop()) as folder:
                     for entry in folder:
                         entries += 1
@@ -172,4 +179,4 @@ class Watchdog:
                             pending.append(Path(entry.path))
         except OSError:  # A folder that hides from the count.
             return True
-        return size > self.max_disk + self.given_bytes or entries > max_entries
+        return size > self.max_disk or entries > self._max_entries
