@@ -43,7 +43,9 @@ class Confinement:
         self.has_landlock = _has_landlock()
         self.changes_user = os.geteuid() == 0 and self._others_can_import()
         relies_on_user = self.changes_user and not self.has_landlock
-        self.has_mounts = relies_on_user and mounts.are_allowed()
+        self.has_mounts = relies_on_user and mounts.are_possible(
+            self.libraries, self.private, Path(plan.scratch)
+        )
         self.shared_folders = SharedFolders() if relies_on_user and not self.has_mounts else None
         real = {path.resolve() for path in self.libraries} if self.has_landlock else set()
         self.readable = [rule for path in real for rule in self._around_private(path)]
@@ -127,8 +129,8 @@ class Confinement:
 
 def _libraries() -> list[Path]:
     """What a worker may read, under each name that it may use: /lib is often a link."""
-    named = [Path(path) for path in (*_SYSTEM_FILES.split(), Path(sys.base_prefix, "lib"))]
-    real = [Path(path).resolve() for path in (*named, *sys.path)]
+    named = [*map(Path, _SYSTEM_FILES.split()), Path(sys.base_prefix, "lib")]
+    real = [path.resolve() for path in (*named, *map(Path, sys.path))]
     return [path for path in {*named, *real} if path.exists()]
 
 

@@ -15,16 +15,20 @@ _CLONE_NEWNS = 0x20000
 _READ_ONLY, _REMOUNT, _BIND, _RECURSIVE, _PRIVATE = 1, 1 << 5, 1 << 12, 1 << 14, 1 << 18
 
 
-def are_allowed() -> bool:
-    try:
-        _leave_shared_namespace()
-    except OSError:
-        return False
-    return True
+def are_possible(readable: list[Path], private: list[Path], folder: Path) -> bool:
+    """Found out by a rehearsal, since a container may allow some of the steps and not others."""
+    if not (pid := os.fork()):
+        try:
+            enter_own_root(readable, private, folder)
+            os._exit(0)
+        finally:
+            os._exit(1)
+    return os.waitpid(pid, 0)[1] == 0
 
 
 def enter_own_root(readable: list[Path], private: list[Path], scratch: Path) -> None:
-    _leave_shared_namespace()
+    _check(_LIBC.unshare(_CLONE_NEWNS))
+    _mount("", Path("/"), "", _RECURSIVE | _PRIVATE)  # Or new mounts would show outside too.
     own_folder = os.open(scratch, os.O_PATH)
     root = scratch  # Any folder would do as the place to mount on.
     _mount("tmpfs", root, "tmpfs", 0, "mode=755")
@@ -59,11 +63,6 @@ def enter_own_root(readable: list[Path], private: list[Path], scratch: Path) -> 
     os.chdir(scratch)
 
 
-def _leave_shared_namespace() -> None:
-    _check(_LIBC.unshare(_CLONE_NEWNS))
-    _mount("", Path("/"), "", _RECURSIVE | _PRIVATE)  # Or new mounts would show outside too.
-
-
 def _bind(source: Path, target: Path) -> None:
     if not target.exists():
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -75,7 +74,7 @@ def _bind(source: Path, target: Path) -> None:
 
 
 def _mount(source: str, target: Path, kind: str, flags: int, options: str = "") -> None:
-    names = map(os.fsencode, (source, target, kind))
+    names = os.fsencode(source), os.fsencode(target), kind.encode()
     _check(_LIBC.mount(*names, ctypes.c_ulong(flags), options.encode()))
 
 

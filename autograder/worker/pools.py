@@ -3,7 +3,7 @@
 It is done on every platform, so that a student's own check and the graded run agree.
 """
 
-import _multiprocessing
+import _multiprocessing  # type: ignore[import-not-found]
 import concurrent.futures
 import ctypes
 import multiprocessing
@@ -28,7 +28,7 @@ def use_threads_for_pools() -> None:
     BaseContext.Pool = multiprocessing.Pool = staticmethod(_pool)  # type: ignore[method-assign, assignment]
     concurrent.futures.ProcessPoolExecutor = _Executor  # type: ignore[misc, assignment]
     if sys.platform == "linux":
-        _multiprocessing.SemLock = _UnnamedSemaphore  # type: ignore[attr-defined]
+        _multiprocessing.SemLock = _UnnamedSemaphore
 
 
 def _refuse_to_start(self: BaseProcess) -> None:
@@ -60,7 +60,7 @@ class _Executor(concurrent.futures.ThreadPoolExecutor):
         super().__init__(threads, initializer=initializer, initargs=initargs)
 
 
-class _UnnamedSemaphore(_multiprocessing.SemLock):  # type: ignore[name-defined, misc]
+class _UnnamedSemaphore(_multiprocessing.SemLock):  # type: ignore[misc]
     """Even ThreadPool makes locks. As a rule they are files in /dev/shm, which is barred."""
 
     _BYTES = 64  # At least sizeof(sem_t).

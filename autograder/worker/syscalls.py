@@ -70,10 +70,11 @@ class Filter:
             self._add(seccomp.ALLOW, "fcntl", seccomp.Arg(1, seccomp.EQ, command))
         for command in (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.TCGETS):
             self._add(seccomp.ALLOW, "ioctl", seccomp.Arg(1, seccomp.EQ, command))
-        with open(os.memfd_create("filter"), "w+b") as compiled:
+        reader, writer = os.pipe()  # The largest filter that Linux allows fits into one.
+        with open(writer, "wb") as compiled:
             self.rules.export_bpf(compiled)
-            compiled.seek(0)
-            self.program = compiled.read()
+        with open(reader, "rb") as compiled_rules:
+            self.program = compiled_rules.read()
 
     def load(self) -> None:
         program = self.program.replace(struct.pack("I", _OWN_PID), struct.pack("I", os.getpid()))
