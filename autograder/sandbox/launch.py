@@ -64,6 +64,8 @@ class Process(NamedTuple):
 
 
 class Launcher:
+    starts_quickly = False  # Whether a worker is forked.
+
     def __init__(self, scratch: Path) -> None:
         self.scratch = scratch
         self._libraries = _library_folders()  # Now, before pytest adds the checks' own folder.
@@ -183,6 +185,8 @@ def _environment(home: Path) -> dict[str, str]:
 
 class _Forker(Launcher):
     """Has the nursery fork each worker, and replaces the nursery if it dies."""
+
+    starts_quickly = True
 
     def __init__(self, scratch: Path) -> None:
         super().__init__(scratch)

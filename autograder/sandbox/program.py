@@ -43,6 +43,19 @@ class Program:
     def is_running(self) -> bool:
         return bool(self._worker and self._worker.is_open)
 
+    @property
+    def has_cheap_worker(self) -> bool:
+        """Whether a visible case could run now without a new interpreter being started."""
+        if self.launcher.starts_quickly:
+            return True
+        worker = self._worker
+        is_usable = self.is_running and not self._has_seen_secrets
+        return bool(worker and is_usable and not worker.watchdog.left_something_running())
+
+    def forget_hangs(self) -> None:
+        """Give every later call its whole limit again, as the code is about to be edited."""
+        self._hangs.clear()
+
     def open(self) -> None:
         """Choose the file to grade and run its top level."""
         allowance = Budget(LOADING_SHARE * self.run_budget.seconds, self.run_budget)
