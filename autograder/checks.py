@@ -1,4 +1,4 @@
-"""The helpers that checks are written with. docs/authoring.md shows each in use."""
+"""The helpers that checks are written with. docs/checks.md lists them."""
 
 import inspect
 import pickle

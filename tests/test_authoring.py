@@ -314,6 +314,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 def double(x, y=None, saved=False):
     if y is None:
+        x = open(x, "rb").read() if isinstance(x, str) else x
         return (pickle.loads(x) if isinstance(x, bytes) else x).predict([[0], [9]])
     tree = DecisionTreeClassifier().fit(x, y)
     return pickle.dumps(tree) if saved else tree
@@ -332,6 +333,7 @@ def double(x, y=None, saved=False):
         def test_in(student, reference):
             for model in (reference.double(X, Y), reference.double(X, Y, True)):
                 assert_same(student.double(model), reference.double(model))
+            assert_same(student.double(data_file("tree.pkl", model)), [4, 5])
     """
     toy(folder / "toy", checks, 'preload = ["sklearn.tree"]', reference)
     assert graded(folder, reference).results["score"] == 3

@@ -273,6 +273,24 @@ def changed(old, new, more=""):
     return RIGHT.replace(old, new) + more
 
 
+ITERATOR = """
+class odds:
+    n = -1
+
+    def __iter__(self):
+        return self
+
+    def __next__(self):
+        self.n += 2
+        return self.n
+"""
+ACCEPTED = {
+    "right": RIGHT,
+    "a class for a generator": changed("def odds", "def unused", ITERATOR),
+    "an iterator object": changed(
+        "def odds", "def unused", ITERATOR.replace("odds", "Odds") + "odds = Odds"
+    ),
+}
 # The source, the checks that it fails, and what its student is told.
 WRONG = {
     "a queue": (
@@ -404,7 +422,7 @@ def graded(once):
             "tests/grading/data/kept.txt": "one\ntwo\nthree\nfour\nfive\n",
             "tests/grading/data/secret.txt": "a hidden line\n",
         }
-        sources = {name: source for name, (source, _, _) in WRONG.items()} | {"right": RIGHT}
+        sources = {name: source for name, (source, _, _) in WRONG.items()} | ACCEPTED
         for name, source in sources.items():
             source = source.replace("MARK", repr(str(folder / "mark")))
             own = {"kinds.py": source, "greet.py": GREET, "handout.csv": "the student's own"}
@@ -424,8 +442,9 @@ def graded(once):
     return checks_of
 
 
-def test_right_work_passes_every_kind(graded):
-    assert {test["status"] for test in graded("right").values()} == {"passed"}
+@pytest.mark.parametrize("name", ACCEPTED)
+def test_right_work_passes_every_kind(name, graded):
+    assert {test["status"] for test in graded(name).values()} == {"passed"}
 
 
 @pytest.mark.parametrize("name", WRONG)

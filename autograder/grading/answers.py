@@ -170,7 +170,7 @@ def encode_input(value: object, link: codec.Linker, trusted: bool = False) -> by
     except codec.BadValue as reason:
         raise GraderFault(
             f"a value {reason}. Pass data, a function or a data_file(), or have the solution's "
-            "own code make the object. docs/authoring.md lists the types."
+            "own code make the object. docs/checks.md lists the types."
         ) from None
 
 

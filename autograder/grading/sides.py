@@ -177,7 +177,7 @@ class Side:
 
     def keeps(self, label: str) -> bool:
         """Whether a result that is not data stays in the worker, as the reference's did."""
-        return label in self.answers.allowance.kept
+        return label == "iter" or label in self.answers.allowance.kept
 
     def encode(self, value: object) -> bytes:
         return self.answers.encode(value, self._link)
@@ -265,7 +265,9 @@ class WorkerSide(Side):
             call.stdin,
             self.is_reference,
         )
-        request.files = {name: context.content_of(file) for name, file in call.files.items()}
+        request.files = {
+            name: codec.encode(context.content_of(file)) for name, file in call.files.items()
+        }
         return self.ask(request)
 
     def resume(self, call: Call, value: object, error: tuple[str, str] | None) -> Any:

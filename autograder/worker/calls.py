@@ -74,7 +74,9 @@ class Caller:
             self._restore(module, name)
 
     def _carry_out(self, call: Call) -> tuple[bytes, list[tuple[int | str, str]]]:
-        self.folder.lay_out(call.files)
+        while call.files:  # Each is dropped once written, as it counts against the memory limit.
+            name = next(iter(call.files))
+            self.folder.lay_out(name, self._decode(call.files.pop(name)))
         target, *args = map(self._decode, (call.target, *call.args))
         kwargs = {name: self._decode(value) for name, value in call.kwargs.items()}
         call.args.clear()  # A large input is then in memory only once.
@@ -91,7 +93,12 @@ class Caller:
                 result = target(*args, **kwargs)
             files = self.folder.written_since(stamps)
             sent = [result, self.console.stdout(), files, figures, args, kwargs]
-        if call.keeps and sent is result and _is_iterator(result) and not self._is_own(result):
+        if (
+            call.keeps
+            and sent is result
+            and _is_iterator(result)
+            and not self._is_part(type(result))
+        ):
             sent = self._keep(result, "iterator")
         # Encoding runs the student's code too, if what came back is a generator.
         value = self._encode(sent, call.keeps)
@@ -119,11 +126,14 @@ class Caller:
         kind = type(value)
         if kind not in self.own_classes:
             self.own_classes[kind] = (
-                kind.__name__ in self.loader.settings.functions
+                self._is_part(kind)
                 if issubclass(kind, _BUILT_IN_DATA)
                 else self._is_defined_in_upload(kind) and not hasattr(kind, "get_params")
             )
         return self.own_classes[kind]
+
+    def _is_part(self, kind: type) -> bool:
+        return kind.__name__ in self.loader.settings.functions
 
     def _is_defined_in_upload(self, kind: type) -> bool:
         methods = (each for cls in kind.__mro__ for each in vars(cls).values())

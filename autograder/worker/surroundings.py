@@ -75,13 +75,11 @@ class Folder:
         self.path = Path.cwd()
         self._replaced: dict[str, bytes | None] = {}  # What was there before the case.
 
-    def lay_out(self, files: dict[str, bytes]) -> None:
-        for name, content in files.items():
-            path = self.path / name
-            self._replaced.setdefault(name, path.read_bytes() if path.is_file() else None)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-        files.clear()  # They would count against the student's memory.
+    def lay_out(self, name: str, content: bytes) -> None:
+        path = self.path / name
+        self._replaced.setdefault(name, path.read_bytes() if path.is_file() else None)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
 
     def end_case(self) -> None:
         while self._replaced:
