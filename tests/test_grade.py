@@ -59,6 +59,7 @@ def test_mistakes_cost_only_their_functions_and_the_same_each_time():
     assert mistakes(first.results) == {"unsquared_singular_values", "mean_left_out"}
     assert first.text.count("Hint:") == feedback(first.results).count("Hint:") == 2
     assert "Fix this first: capture_85" in first.text
+    assert "singular_values_ is [" in first.text  # An example that can be worked by hand.
     del first.results["execution_time"], second.results["execution_time"]
     assert (first.results, first.text) == (second.results, second.text)
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from autograder.common.settings import FILE
 from autograder.report.model import CheckReport, Failure
 
-# A call and its snippet that are this long together are still quick to read.
-SHORT_EXAMPLE = 500
+# Up to these lengths, one is as quick to read as another, so the earliest check is preferred.
+SHORT_CALL, SHORT_SNIPPET = 130, 400
 
 
 @dataclass
@@ -83,7 +83,10 @@ def _as_example(check: CheckReport) -> tuple[int, ...]:
         not check.diagnosis,
         not failure.reproduce,
         not failure.figure,
-        max(len(failure.call) + len(failure.reproduce), SHORT_EXAMPLE),
+        # Inputs that are written out, and not only described, can be worked through by hand.
+        "[" not in failure.call or "of shape" in failure.call,
+        max(len(failure.call), SHORT_CALL),
+        max(len(failure.reproduce), SHORT_SNIPPET),
     )
 
 
