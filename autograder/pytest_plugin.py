@@ -30,6 +30,7 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
     for path in [path.resolve() for path in paths if os.path.exists(path)] or [here]:
         if any(map(_is_assignment, (path, *path.parents))):
             parser.addoption("--submission", help="what to grade (default: the reference)")
+            parser.addoption("--trust", action="store_true", help="run it even if unconfined")
             return
 
 
@@ -79,7 +80,7 @@ class GradedCheck(pytest.Item):
         path = self.config.invocation_params.dir / submission if submission else ""
         if path and not Path(path).exists():
             pytest.exit(f"There is no file or folder at {path}.", pytest.ExitCode.USAGE_ERROR)
-        report = _report(self.root, str(path))
+        report = _report(self.root, str(path), self.config.getoption("trust", False))
         if report.fault:
             pytest.fail(f"The assignment is at fault: {report.fault}", pytrace=False)
         result = next(result for result in report.results if result.id == self.check)
@@ -93,38 +94,47 @@ class GradedCheck(pytest.Item):
 
 
 @cache
-def _report(root: Path, submission: str) -> "Report":
+def _report(root: Path, submission: str, trust: bool) -> "Report":
     """Graded in another process, since one pytest session cannot hold a second."""
     import msgspec
 
     from autograder.report.model import Report
 
     command = [sys.executable, "-m", "autograder.pytest_plugin", str(root), submission]
+    command += ["--trust"] * trust
     graded = subprocess.run(command, capture_output=True, check=False)
+    if graded.returncode == pytest.ExitCode.USAGE_ERROR:
+        pytest.exit(graded.stderr.decode(errors="replace"), graded.returncode)
     if graded.returncode:
         return Report(title="", fault=graded.stderr.decode(errors="replace")[-2000:])
     return msgspec.msgpack.decode(graded.stdout, type=Report)
 
 
-def _grade(root: str, submission: str) -> int:
+def _grade(root: str, submission: str, trust: str = "") -> int:
     import msgspec
 
     from autograder.authoring.assignment import answer_folders, find_assignment
     from autograder.authoring.key_cache import key_for
+    from autograder.common.errors import UsageError
     from autograder.deploy.startup import run_grader
     from autograder.intake.read import read_path, read_with_neighbours
 
     assignment = find_assignment(Path(root))
-    path, private = Path(submission or assignment.reference), answer_folders(assignment.root)
-    read = read_path if submission else read_with_neighbours
-    report = run_grader(
-        assignment.settings,
-        lambda: key_for(assignment),
-        lambda grader: grader.grade(
-            lambda: read(path, assignment.settings), any_reading=not submission
-        ),
-        private,
+    path, settings = Path(submission or assignment.reference).resolve(), assignment.settings
+    read = (
+        read_with_neighbours if path in (assignment.reference, assignment.template) else read_path
     )
+    try:
+        report = run_grader(
+            settings,
+            lambda: key_for(assignment),
+            lambda grader: grader.grade(lambda: read(path, settings), any_reading=not submission),
+            [*answer_folders(assignment.root), path if path.is_dir() else path.parent],
+            must_confine=not (trust or assignment.owns(path)),
+        )
+    except UsageError as error:
+        print(error, file=sys.stderr)
+        return pytest.ExitCode.USAGE_ERROR
     sys.stdout.buffer.write(msgspec.msgpack.encode(report))
     return 0
 

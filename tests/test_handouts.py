@@ -1,6 +1,7 @@
 import doctest
 import re
 import runpy
+import shutil
 import sys
 
 import numpy as np
@@ -14,11 +15,15 @@ ASSIGNMENTS = [ROOT, ROOT / "autograder/starter", *sorted(ROOT.glob("labs/*/"))]
 
 
 @pytest.mark.parametrize("root", ASSIGNMENTS, ids=lambda root: root.name)
-def test_the_examples_are_what_the_reference_gives(root, monkeypatch):
+def test_the_examples_are_what_the_reference_gives(root, folder, monkeypatch):
     assignment = find_assignment(root)
     monkeypatch.setenv("MPLBACKEND", "Agg")
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    monkeypatch.syspath_prepend(assignment.handouts)
+    shutil.copytree(assignment.handouts, folder, dirs_exist_ok=True)
+    for module in assignment.solutions.glob("*.py"):
+        shutil.copy(module, folder)
+    monkeypatch.chdir(folder)
+    monkeypatch.syspath_prepend(folder)
     handout, functions = (
         assignment.handouts / "handout.md",
         runpy.run_path(str(assignment.reference)),

@@ -64,6 +64,10 @@ REWRITTEN = {
         "run_pca",
         "sd = xes.std(0) + (xes.std(0) == 0)\nreturn right_run_pca((xes - xes.mean(0)) / sd)",
     ),
+    "shared_model": (
+        "run_pca",
+        "m = globals().setdefault('kept', PCA())\nreturn m.fit(xes), m.transform(xes)",
+    ),
     "whitened": ("run_pca", "m = PCA(whiten=True).fit(xes)\nreturn [m, m.transform(xes).tolist()]"),
 }
 UNKNOWN = {

@@ -1,12 +1,15 @@
 """Fresh installs, on the oldest and the newest Python."""
 
 import os
+import re
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 from harness import (
+    AUTOGRADER,
     IS_ROOT,
     RIGHT,
     ROOT,
@@ -14,6 +17,8 @@ from harness import (
     WITHOUT_LANDLOCK,
     Gradescope,
     graded_by,
+    mistakes,
+    read_results,
     run,
     succeed,
     unzip,
@@ -22,9 +27,11 @@ from harness import (
 from scenarios.scenario import zipped
 
 from autograder.authoring.assignment import find_assignment
-from autograder.authoring.solutions import known_mistakes
+from autograder.authoring.solutions import as_handed_in, known_mistakes
+from autograder.grading.key import read_key
 
 pytestmark = pytest.mark.slow
+VERSIONS = ("3.10", "3.13")
 
 
 def test_the_readmes_first_command_in_a_fresh_clone(folder, python):
@@ -34,13 +41,23 @@ def test_the_readmes_first_command_in_a_fresh_clone(folder, python):
     assert "Score: 19.5 / 30" in run(*command, cwd=folder / "clone").text
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_install_works_outside_the_checkout(source, folder, python, install):
-    package = f"git+{ROOT.as_uri()}"
-    if source == "wheel":
-        succeed(sys.executable, "-m", "uv", "build", "--wheel", "--out-dir", folder, ROOT)
-        (package,) = folder.glob("*.whl")
-    autograder = install(folder / "venv", python("3.13"), package) / "autograder"
+@pytest.fixture(scope="module")
+def installed(once, python, install):
+    """The folder of commands for a Python version: 3.10 installs from git, and 3.13 a wheel."""
+
+    def make(version, folder):
+        package = f"git+{ROOT.as_uri()}"
+        if version == "3.13":
+            succeed(sys.executable, "-m", "uv", "build", "--wheel", "--out-dir", folder, ROOT)
+            (package,) = folder.glob("*.whl")
+        install(folder / "venv", python(version), package)
+
+    return lambda version: once(f"python{version}", partial(make, version)) / "venv/bin"
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_an_install_works_outside_the_checkout(version, folder, installed):
+    autograder = installed(version) / "autograder"
     work = write(folder / "work", {"p11.py": RIGHT})
     assert graded_by(autograder, "grade", "p11.py", cwd=work).results["score"] == 30
     succeed(autograder, "new", "hw", cwd=folder)
@@ -61,7 +78,7 @@ def test_a_rehearsal_of_gradescope(folder, dist, python):
     assert (failed.status, "setup.sh FAILED" in failed.text) == (1, True)
 
     shutil.rmtree(reference.parent)  # Grading needs only the key.
-    results = gradescope.run({"p11.py": RIGHT}, {}, WITHOUT_LANDLOCK)
+    results = gradescope.run({"p11.py": RIGHT}, {}, (*WITHOUT_LANDLOCK, "--nor-namespaces"))
     assert (results["score"], results["extra_data"]["versions"]["python"]) == (30, "3.10")
     assert results["extra_data"]["confinement"] == ["limits", "user", "seccomp"]
 
@@ -76,35 +93,61 @@ def test_a_kit_in_a_new_environment_from_the_template_to_full_marks(folder, dist
     assert "Score: 30 / 30" in succeed(check, "check.py", cwd=kit).text
 
 
-@pytest.mark.parametrize("versions", [("3.10", "3.13"), ("3.13", "3.10")], ids=" to ".join)
-@pytest.mark.parametrize("root", [ROOT, *sorted(ROOT.glob("labs/*/"))], ids=lambda root: root.name)
-def test_a_key_holds_across_versions(root, versions, once, folder, python, install):
-    """Every solution of the assignment scores, and is hinted, alike in both."""
-    builder, student = (
-        once(version, lambda venv: install(venv, python(version), ROOT)) / "bin"  # noqa: B023
-        for version in versions
-    )
-    assignment = find_assignment(root)
-    succeed(builder / "autograder", "build", "--out", folder, cwd=root)
+def test_a_plain_assignment_needs_no_data_library_in_either_zip(folder, install):
+    succeed(AUTOGRADER, "new", folder / "hw")
+    succeed(AUTOGRADER, "build", "--out", folder, cwd=folder / "hw")
     kit = unzip(folder / "student-kit.zip", folder / "kit")
-    assert graded_by(student / "python", kit / "check.py", assignment.reference).status == 0
+    gradescope = Gradescope(folder / "run", folder / "autograder.zip", venv=None)
+    pins = gradescope.root / "source/requirements.txt"
+    # The pins must be complete by themselves, and must satisfy the kit too.
+    python = install(gradescope.root / "venv", sys.executable, "--no-deps", "-r", pins) / "python"
+    pip = (sys.executable, "-m", "uv", "pip")
+    succeed(*pip, "check", "--python", python)
+    succeed(*pip, "install", "--python", python, "-r", kit / "requirements.txt")
+    listed = succeed(*pip, "freeze", "--python", python).text
+    assert not re.search(r"(?m)^(numpy|pandas|scipy|scikit-learn|matplotlib|pylint)==", listed)
+    wrong = (folder / "hw/reference_solution/warmup.py").read_text().replace("sorted(", "list(")
+    write(kit, {"warmup.py": wrong})
+    for results in (
+        graded_by(python, "check.py", cwd=kit).results,
+        gradescope.run({"warmup.py": wrong}),
+    ):
+        assert (results["score"], mistakes(results)) == (6, {"not_sorted"})
 
-    files = {path.name: path.read_text() for path in assignment.accepted()}
+
+KIT_KEY = """
+import sys, msgspec
+from autograder.authoring.assignment import find_assignment
+from autograder.authoring.key_cache import key_for
+open(sys.argv[1], "wb").write(msgspec.msgpack.encode(key_for(find_assignment(None), True)))
+"""
+# Each direction has a lab that passes tables, and one that does not.
+DIRECTIONS = [
+    *((ROOT, version) for version in VERSIONS),
+    *zip(sorted(ROOT.glob("labs/*/")), ("3.13", "3.10", "3.10", "3.13", "3.13"), strict=False),
+]
+
+
+@pytest.mark.parametrize(("root", "recorder"), DIRECTIONS, ids=lambda each: Path(each).name)
+def test_a_key_holds_across_versions(root, recorder, folder, installed):
+    """Under the other Python, right solutions earn everything and mistakes get their hints."""
+    succeed(installed(recorder) / "python", "-I", "-c", KIT_KEY, folder / "key", cwd=root)
+    key = (folder / "key").read_bytes()
+    write(folder, {"key.zip": zipped({"answers.key": key, "requirements.txt": ""})})
+    assignment, hinted = find_assignment(root), {each.name for each in read_key(key).mistakes}
+    paths = [assignment.reference, *assignment.accepted()]
+    students = [(as_handed_in(path, assignment.settings), set()) for path in paths]
     for known in known_mistakes(assignment):
-        for variant in known.variants:
-            name = f"{known.path.stem} {variant}"
-            use = f"from wrong import {variant} as {known.function}"
-            files[f"{name}/main.py"] = assignment.reference.read_text() + use
-            files[f"{name}/wrong.py"] = known.path.read_text()
-    # grade-class takes a key from the top of a zip, and one run then covers them all.
-    key = {"answers.key": (kit / "autograder/answers.key").read_bytes(), "requirements.txt": ""}
-    export = write(folder / "class", files)
-    write(folder, {"key.zip": zipped(key)})
-    grades = []
-    for each in (builder, student):
-        out = folder / each.parent.name
-        succeed(
-            each / "autograder", "grade-class", export, "--out", out, "--key", folder / "key.zip"
-        )
-        grades.append((out / "grades.csv").read_text().splitlines())
-    assert grades[0] == grades[1]
+        if known.path.stem in hinted:
+            students += [(upload, {known.path.stem}) for upload in known.variants.values()]
+    for number, (upload, _) in enumerate(students):
+        files = {name: source.text for name, source in upload.sources.items()}
+        write(folder / f"class/student{number}", files)
+    (other,) = set(VERSIONS) - {recorder}
+    options = ("--out", folder / "out", "--key", folder / "key.zip", "--jobs", 1)
+    succeed(installed(other) / "autograder", "grade-class", folder / "class", *options)
+    for number, (_, hints) in enumerate(students):
+        results = read_results(folder / f"out/results/student{number}.json")
+        parts = [test for test in results["tests"] if test["tags"][0] != "file"]
+        is_right = all(test["score"] == test["max_score"] for test in parts)
+        assert (is_right, hints <= mistakes(results)) == (not hints, True), (number, hints)

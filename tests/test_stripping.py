@@ -27,7 +27,7 @@ class Stripper:
     def pytest_collection_finish(self, session):
         results = {}
         for folder in Path(sys.argv[1]).glob("suite_*"):
-            suite = Suite(folder)
+            suite = Suite(folder, None, {})
             suite.items = {i.nodeid: i for i in session.items if folder in i.path.parents}
             kept = {name for name in suite.items if "hidden" not in name}
             try:

@@ -51,6 +51,11 @@ class Assignment:
     def template(self) -> Path:
         return self.handouts / f"{self.settings.module}.py"
 
+    def owns(self, path: Path) -> bool:
+        """Whether it is one of the assignment's own examples, solutions or template."""
+        own = (self.root / "examples", self.solutions, self.handouts)
+        return any(path.resolve().is_relative_to(folder.resolve()) for folder in own)
+
     def template_files(self) -> dict[str, Path]:
         """Everything in student_template/, by its path there."""
         return {

@@ -21,8 +21,7 @@ class LazyGrader(Grader):
         self, read: Callable[[], Upload], any_reading: bool = False, only: str = ""
     ) -> Report:
         report = super().grade(read, any_reading, only)
-        failed = {result.function for result in report.results if result.failure}
-        needed = (failed & self.settings.functions.keys()) - self._mistakes.keys()
+        needed = (_may_have_hints(report) & self.settings.functions.keys()) - self._mistakes.keys()
         if report.fault or report.refusal or not needed:
             return report
         from autograder.authoring.own_grades import OwnGrades
@@ -34,3 +33,13 @@ class LazyGrader(Grader):
         self._cached.save_mistakes(self._checks, self._mistakes)
         self.key = self._cached.joined(self._checks, self._mistakes)
         return super().grade(read, any_reading, only) if any(added.values()) else report
+
+
+def _may_have_hints(report: Report) -> set[str]:
+    """The wrong functions, less those that are unwritten or were stopped: no mistake fits them."""
+    wrong, stopped = set[str](), set[str]()
+    for result in report.results:
+        if result.failure:
+            is_stopped = result.failure.kind == "stopped" and result.visibility == "visible"
+            (stopped if is_stopped else wrong).add(result.function)
+    return wrong - stopped - set(report.unwritten)

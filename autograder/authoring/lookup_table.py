@@ -24,19 +24,14 @@ from autograder.values.stand_ins import Fitted, Link, NamedItems
 from autograder.worker import protocol
 
 
-def exposures_of(grader: Grader, reference: Upload, function: str) -> dict[str, Exposure]:
-    """Runs the reference twice: to note its calls, and with its answers spoiled."""
+def exposures_of(grader: Grader, reference: Upload, only: str, is_kit: bool) -> dict[str, Exposure]:
+    """Runs the reference to note its calls, and on Gradescope's key again with spoiled answers."""
     listening = _ListeningGrader(grader.key, grader.suite, grader.launcher)
-    honest = listening.grade(lambda: reference, any_reading=True, only=function)
-    calls = listening.calls
-    listening.calls, listening.spoils = defaultdict(dict), True
-    spoiled = listening.grade(lambda: reference, any_reading=True, only=function)
-    if fault := honest.fault or spoiled.fault:
-        raise GraderFault(fault)
+    listening.scores(reference, only)
+    calls, listening.calls, listening.spoils = listening.calls, defaultdict(dict), True
+    spoiled = {} if is_kit else listening.scores(reference, only)
     return {
-        result.id: Exposure(calls[result.id], result.score if calls[result.id] else 0)
-        for result in spoiled.results
-        if result.function == function
+        check.id: Exposure(calls[check.id], spoiled.get(check.id, 0)) for check in grader.key.checks
     }
 
 
@@ -45,6 +40,12 @@ class _ListeningGrader(Grader):
         super().__init__(*args)
         self.calls: dict[str, dict[str, int]] = defaultdict(dict)
         self.spoils = False
+
+    def scores(self, reference: Upload, only: str) -> dict[str, float]:
+        report = self.grade(lambda: reference, any_reading=True, only=only)
+        if report.fault:
+            raise GraderFault(report.fault)
+        return {result.id: result.score for result in report.results}
 
     def scorer(self, program: Program) -> Scorer:
         listener: Any = _Listener(self, program)

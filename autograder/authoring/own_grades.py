@@ -19,13 +19,15 @@ from autograder.common.errors import GraderFault
 from autograder.common.settings import FileChecks
 from autograder.common.text import decode
 from autograder.feedback.definitions import Definitions
+from autograder.feedback.explain import Explainer
 from autograder.feedback.known_mistakes import identifies_a_cause
 from autograder.grader import Grader
-from autograder.grading.key import Key, Mistake, Trace
+from autograder.grading.case import CaseResult
+from autograder.grading.key import Check, Key, Mistake, Trace
 from autograder.grading.reading import ReadingResult
 from autograder.grading.scorer import Scorer
 from autograder.intake.upload import Upload
-from autograder.report.model import Report
+from autograder.report.model import Failure, Report
 from autograder.sandbox.program import Program
 from autograder.sandbox.watchdog import Budget
 
@@ -53,9 +55,8 @@ class OwnGrades:
     def of_solution(self, upload: Upload) -> list[CheckGrade]:
         name = cache.digest(upload)
         grades = {each: known[name] for each, known in self._known.items() if name in known}
-        missing = [function for function in self._known if function not in grades]
-        for only in missing if len(missing) == 1 else [""] * bool(missing):
-            report = self._grader.grade(lambda: upload, any_reading=True, only=only)
+        if missing := [function for function in self._known if function not in grades]:
+            report = self._grader.grade(lambda: upload, any_reading=True, only=_only(missing))
             for function in missing:
                 grades[function] = self._note(function, name, _grade_in(report, function))
         return [check for function in self._known for check in grades[function].checks]
@@ -83,13 +84,14 @@ class OwnGrades:
         return found
 
     def exposures(self) -> dict[str, Exposure]:
-        reference, found = reference_upload(self.assignment), dict[str, Exposure]()
-        for function, known in self._known.items():
-            if "exposures" not in known:
-                measured = exposures_of(self._grader, reference, function)
-                self._note(function, "exposures", FunctionGrade([], exposures=measured))
-            found |= known["exposures"].exposures
-        return found
+        reference = reference_upload(self.assignment)
+        if missing := [each for each, known in self._known.items() if "exposures" not in known]:
+            measured = exposures_of(self._grader, reference, _only(missing), self._cached.for_kit)
+            for function in missing:
+                own = {c.id: measured[c.id] for c in self.key.checks if c.function == function}
+                self._note(function, "exposures", FunctionGrade([], exposures=own))
+        entries = [known["exposures"].exposures for known in self._known.values()]
+        return {check: exposure for entry in entries for check, exposure in entry.items()}
 
     def save(self) -> None:
         while self._unsaved:
@@ -101,6 +103,11 @@ class OwnGrades:
             self._known[function][name] = grade
             self._unsaved.add(function)
         return grade
+
+
+def _only(functions: list[str]) -> str:
+    """For several, one run of everything is quicker than a worker for each."""
+    return functions[0] if len(functions) == 1 else ""
 
 
 def _grade_in(report: Report, function: str) -> FunctionGrade:
@@ -123,6 +130,13 @@ def refuse_unclean(program: Program, path: Path) -> None:
     for stumble in program.stumbles.values():
         cause = getattr(stumble.cause, "message", "it was stopped")
         raise GraderFault(f"{path}, line {stumble.place.line}: {cause}")
+
+
+class _BriefExplainer(Explainer):
+    """Nobody reads a known mistake's feedback, and writing it takes time."""
+
+    def failure(self, check: Check, tried: CaseResult) -> Failure:
+        return Failure("wrong", "")
 
 
 class _TracingScorer(Scorer):
@@ -163,6 +177,7 @@ class _TracingGrader(Grader):
             refuse_unclean(program, self._mistake.path)
         self._breaks_a_rule = bool(Definitions(program).breach(self._mistake.function))
         self._scorer = _TracingScorer(**vars(scorer))
+        self._scorer.explainer = _BriefExplainer(self.key, self.answers, program)
         return self._scorer
 
 

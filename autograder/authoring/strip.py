@@ -62,16 +62,17 @@ def stripped_modules(suite: Suite, kept: set[str]) -> list["SuiteModule"]:
             module.roots = checks | fixtures | _HOOKS | module.pytest_hooks()
     used = fixtures | {name for item in items for name in _path_in_file(item)}
     mentioned = attributes_in(module.original for module in modules)
+    followed: dict[SuiteModule, set[str] | None] = {}  # The roots when each was last looked at.
     is_growing = True
     while is_growing:
         is_growing = False
         for module in modules:
-            is_growing |= module.keep_members(used, mentioned)
-            statements = module.kept()
-            uses = attributes_in(statements) | _strings_in(statements) | _reads(statements)
-            is_growing |= not uses <= used
-            used |= uses
-            is_growing |= _pass_on_needs(module, statements, modules)
+            has_changed = module.keep_members(used, mentioned)
+            if not has_changed and followed.get(module) == module.roots:
+                continue
+            followed[module], statements, is_growing = module.roots, module.kept(), True
+            used |= attributes_in(statements) | _strings_in(statements) | _reads(statements)
+            _pass_on_needs(module, statements, modules)
     return modules
 
 
@@ -113,21 +114,24 @@ class SuiteModule(ast.NodeTransformer):
         self.original = ast.parse(text)
         tree = ast.fix_missing_locations(self.visit(ast.parse(text)))
         self._statements = list(one_import_each(tree.body))
+        self._kept_for: set[str] | None = None  # The roots that `_kept` was worked out for.
+        self._kept: list[ast.stmt] = []
 
     def pytest_hooks(self) -> set[str]:
         names = {*self.namespace, *(getattr(each, "name", "") for each in self._statements)}
         return {name for name in names if name.startswith("pytest_")}
 
     def kept(self) -> list[ast.stmt]:
-        if self.roots is None:
-            return []
-        always = [each for each in self._statements if self._acts_without_a_name(each)]
-        positions = needed(self._statements, self.roots | _reads(always))
-        return [
-            statement
-            for position, statement in enumerate(self._statements)
-            if position in positions or statement in always
-        ]
+        if self.roots is not None and self.roots != self._kept_for:
+            always = [each for each in self._statements if self._acts_without_a_name(each)]
+            positions = needed(self._statements, self.roots | _reads(always))
+            self._kept_for = set(self.roots)
+            self._kept = [
+                statement
+                for position, statement in enumerate(self._statements)
+                if position in positions or statement in always
+            ]
+        return list(self._kept)
 
     def keep_members(self, used: set[str], mentioned: set[str]) -> bool:
         """Give each class the members that are used so far. True if that changed anything."""
@@ -136,6 +140,8 @@ class SuiteModule(ast.NodeTransformer):
             body = [each for each in members if self._is_needed(each, live, used, mentioned)]
             has_changed |= body != [each for each in node.body if each in members]
             node.body = body or [ast.copy_location(ast.Pass(), node)]
+        if has_changed:
+            self._kept_for = None
         return has_changed
 
     def source(self) -> str:
@@ -248,17 +254,14 @@ def _strings_in(trees: Iterable[ast.AST]) -> set[str]:
     return {n.value for n in constants if isinstance(n, ast.Constant) and isinstance(n.value, str)}
 
 
-def _pass_on_needs(module: SuiteModule, kept: list[ast.stmt], modules: list[SuiteModule]) -> bool:
-    """Tell the other files which of their names this one uses. True if that is news."""
-    is_news = False
+def _pass_on_needs(module: SuiteModule, kept: list[ast.stmt], modules: list[SuiteModule]) -> None:
+    """Tell the other files which of their names this one uses."""
     for node in (node for statement in kept for node in ast.walk(statement)):
         for name, wanted in _imported(node, kept, module.path.parent.name):
             for other in modules:
                 is_package = other.path.name == "__init__.py"
-                is_meant = name == (other.path.parent.name if is_package else other.path.stem)
-                if is_meant and (other.roots is None or not wanted <= other.roots):
-                    other.roots, is_news = wanted | (other.roots or set()), True
-    return is_news
+                if name == (other.path.parent.name if is_package else other.path.stem):
+                    other.roots = wanted | (other.roots or set())
 
 
 def _imported(node: ast.AST, kept: list[ast.stmt], package: str) -> list[tuple[str, set[str]]]:

@@ -6,6 +6,8 @@ import numpy as np
 from sklearn.datasets import load_digits
 from sklearn.decomposition import PCA
 
+DIGITS = load_digits().data
+
 
 def select_data(data, target, labels=[0, 1]):
     rows, targets = np.empty((0, data.shape[1])), np.array([])
@@ -33,7 +35,7 @@ def average_eigenvalue(mod):
 
 
 def approx_digits(mod, img, numComponents=8):
-    run_pca(load_digits().data)
+    run_pca(DIGITS[:200])
     smaller = copy.deepcopy(mod)
     smaller.components_[numComponents:] = 0
     return smaller.inverse_transform(smaller.transform([img])).ravel()
