@@ -44,9 +44,12 @@ class _Cell(msgspec.Struct):
     code: str | None = None  # In format 1.
 
 
-class _Notebook(msgspec.Struct):
-    cells: list[_Cell] = []
-    worksheets: list["_Notebook"] = []  # In formats 2 and 3.
+class _Sheet(msgspec.Struct):
+    cells: list[_Cell] = msgspec.field(default_factory=list)
+
+
+class _Notebook(_Sheet):
+    worksheets: list[_Sheet] = msgspec.field(default_factory=list)  # In formats 2 and 3.
 
 
 def looks_like_notebook(text: str) -> bool:
