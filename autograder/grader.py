@@ -12,7 +12,12 @@ from autograder.common.settings import FILE
 from autograder.common.text import listing
 from autograder.feedback.definitions import Definitions
 from autograder.feedback.explain import Explainer
-from autograder.feedback.file_checks import file_findings, file_notes, files_to_hand_in
+from autograder.feedback.file_checks import (
+    NOTHING_TO_LINT,
+    file_findings,
+    file_notes,
+    files_to_hand_in,
+)
 from autograder.feedback.known_mistakes import BestReading
 from autograder.feedback.results import new_report, result_of, ungraded
 from autograder.grading.answers import Answers
@@ -124,12 +129,18 @@ class Grader:
                 notes.append(f"{function} was graded on this reading of the handout: {means}")
             if not best.is_perfect:
                 behaviours[function] = chosen.behaviour()
-        style = style_of(program) if self.settings.file_checks.style and not only else None
-        report = new_report(self.key, results, file_findings(program, style))
+        has_begun = bool(outline.written) or any(result.score for result in results)
+        is_linted = self.settings.file_checks.style and has_begun and not only
+        findings = file_findings(program, style_of(program) if is_linted else None)
+        report = new_report(self.key, results, findings, NOTHING_TO_LINT)
         report.file = outline.main
         report.hand_in = files_to_hand_in(program) if self.lists_files_to_hand_in else []
         report.notes, report.behaviours = file_notes(program) + notes, behaviours
-        report.unwritten = [part for part in self.settings.functions if part not in outline.written]
+        report.unwritten = [
+            part
+            for part, its_results in report.by_function().items()
+            if part != FILE and definitions.is_not_begun(part, its_results)
+        ]
         report.confinement = program.layers
         return report
 

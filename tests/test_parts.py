@@ -53,7 +53,7 @@ RIGHT = {"hw.py": STACK + ANSWER, "shapes.py": AREA, "greet.py": GREET, "tally.p
 TEMPLATE = {
     "hw.py": "class Stack:\n    def put(self, x): ...\n    def get(self): ...\nanswer = None\n",
     "shapes.py": "def area(side):\n    pass\n",
-    "greet.py": '"""Your code here."""\n',
+    "greet.py": "def main():\n    pass\nif __name__ == '__main__':\n    main()\n",
 }
 RENAMED = {"mine.py": STACK + ANSWER, "b.py": AREA, "greet (1).py": GREET, "tally.py": "runs = 0"}
 

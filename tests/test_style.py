@@ -40,6 +40,7 @@ UPLOADS = {
         "toy.py": '"""Doubling."""\nfrom other import double\n\n__all__ = ["double"]\n',
         "other.py": UNTIDY,
     },
+    "unwritten": {"toy.py": CLEAN.replace("return 2 * number", "raise NotImplementedError")},
     "broken": {"toy.py": CLEAN + "print 1\n"},
     **FORGERIES,
 }
@@ -74,6 +75,10 @@ def test_the_score_is_pylints_own_and_its_messages_are_shown(results, folder):
     assert rating_by_pylint(folder, UPLOADS["untidy"]) == 7.5
     assert results["untidy"]["score"] == 11.5
     assert "toy.py, line 2: Unused import os (unused-import)" in feedback(results["untidy"])
+
+
+def test_a_template_earns_no_style_points(results):
+    assert results["unwritten"]["score"] == 0
 
 
 def test_helper_modules_count(results):

@@ -13,6 +13,7 @@ from autograder.worker.load_messages import Linted
 from autograder.worker.messages import Place
 
 MAX_PROBLEMS_SHOWN = 8
+NOTHING_TO_LINT = Failure("missing", "Style is scored once some of the work is written.")
 
 
 # By each check's name: the share of its points that is earned, and why the rest is not.

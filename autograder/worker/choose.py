@@ -108,8 +108,17 @@ def with_helpers(upload: Upload, graded: list[str]) -> list[str]:
 
 def is_written_script(upload: Upload, file: str) -> bool:
     parsed = parse(file, upload.sources[file])
-    code = [statement for statement in parsed.statements if not isinstance(statement, IMPORTS)]
-    return bool(parsed.broken) or not all(map(is_stub, code))
+    defined = bindings(*(each for each in parsed.statements if isinstance(each, DEFINITIONS)))
+
+    def is_scaffolding(statement: ast.stmt) -> bool:
+        match statement:
+            case ast.If(body=body) if is_main_guard(statement):
+                return all(map(is_scaffolding, body))
+            case ast.Expr(ast.Call(ast.Name(name))):  # As main() is, where that is a stub.
+                return name in defined
+        return isinstance(statement, IMPORTS) or is_stub(statement)
+
+    return bool(parsed.broken) or not all(map(is_scaffolding, parsed.statements))
 
 
 def _names(settings: Settings, parts: list[str]) -> list[list[str]]:
