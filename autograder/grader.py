@@ -136,11 +136,7 @@ class Grader:
         report.file = outline.main
         report.hand_in = files_to_hand_in(program) if self.lists_files_to_hand_in else []
         report.notes, report.behaviours = file_notes(program) + notes, behaviours
-        report.unwritten = [
-            part
-            for part, its_results in report.by_function().items()
-            if part != FILE and definitions.is_not_begun(part, its_results)
-        ]
+        report.unwritten = [part for part in behaviours if part not in outline.written]
         report.confinement = program.layers
         return report
 

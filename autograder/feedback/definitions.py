@@ -5,7 +5,7 @@ import re
 
 from autograder.common.text import clip, listing
 from autograder.feedback import wording
-from autograder.report.model import CheckReport, Failure
+from autograder.report.model import Failure
 from autograder.sandbox.program import Program
 from autograder.worker.load_messages import Broken
 from autograder.worker.messages import Error, Place
@@ -17,13 +17,6 @@ class Definitions:
 
     def unwritten(self, function: str) -> Failure:
         return Failure("missing", f"{function} is not written yet.", cause=function)
-
-    def is_not_begun(self, part: str, results: list[CheckReport]) -> bool:
-        """Absent or a stub, with no more to be said, such as that a file or a name is wrong."""
-        failures = [result.failure for result in results if result.failure]
-        has_advice = any(failure.kind == "missing" and failure.advice for failure in failures)
-        is_absent = part not in self.program.outline.written and bool(self.file_of(part))
-        return is_absent and bool(failures) and not has_advice
 
     def breach(self, function: str) -> Failure | None:
         if function not in self.program.outline.breaches:
@@ -132,6 +125,7 @@ class Definitions:
                 self.program.settings.functions[function].module or self.program.settings.module
             )
             failure.summary = f"{function} belongs in {module}.py, which is not in the upload."
+            failure.advice = "Hand in all of your files together."
         if block := self.syntax_error_in(function):
             at = wording.where(self.upload, block.place)
             failure.summary = f"{function} has a syntax error in {at}, so it cannot run."
