@@ -1,0 +1,6 @@
+"""The Dragon Post's units."""
+
+
+def to_leagues(km):
+    """A league is 5 km."""
+    return km / 5
