@@ -17,7 +17,7 @@ def examples(page):
     return found
 
 
-@pytest.mark.parametrize("page", ["authoring.md", "kinds.md"])
+@pytest.mark.parametrize("page", ["authoring.md", "kinds.md", "moving.md"])
 def test_what_is_quoted_from_a_lab_is_in_it(page):
     quoted = [(name, code) for name, code in examples(page) if name.startswith("labs/")]
     assert quoted
