@@ -38,7 +38,7 @@ def main(arguments: list[str]) -> None:
         os.chdir(ROOT)
         command = [str(PYTHON), "-m", "pytest", "--numprocesses=auto", *arguments[1:]]
     elif arguments[:1] == ["benchmark"]:
-        set_up("")
+        set_up("[dev]")
         os.chdir(ROOT)
         command = [str(PYTHON), "-m", "benchmarks", *arguments[1:]]
     else:

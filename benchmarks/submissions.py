@@ -1,24 +1,38 @@
 """Distinct submissions, each put together from the accepted solutions and the known mistakes."""
 
 import ast
+import json
 import random
 import re
-from collections.abc import Collection
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.authoring.assignment import Assignment
 from autograder.authoring.solutions import known_mistakes
 from autograder.common.statements import needed
+from benchmarks.unknown_mistakes import UNKNOWN
 
 # These two are there to test the time limits.
 SLOW_ON_PURPOSE = ("pure_python", "refits_each_call")
 
 
+class Submission(NamedTuple):
+    source: str
+    wrong: set[str]
+
+    def verify(self, results: Path) -> None:
+        """A time counts only for a run in which just the wrong functions lost points."""
+        graded = json.loads(results.read_bytes())
+        lost = {test["tags"][0] for test in graded["tests"] if test["score"] < test["max_score"]}
+        if lost != self.wrong or graded["extra_data"]["grader_fault"]:
+            raise RuntimeError(f"{lost} lost points, not {self.wrong}, in:\n{self.source}")
+
+
 class Submissions:
-    def __init__(self, assignment: Assignment, seed: int, without: Collection[str] = ()) -> None:
+    def __init__(self, assignment: Assignment, seed: int) -> None:
         self.rng, self.made = random.Random(seed), set[str]()
         names = assignment.settings.names()
-        accepted = [path for path in assignment.accepted() if path.stem not in without]
+        accepted = assignment.accepted()
         self.right = {
             function: [_excerpt(path, names[function]) for path in accepted] for function in names
         }
@@ -29,20 +43,25 @@ class Submissions:
                 for variant in known.variants
             ]
 
-    def make(self, wrong_functions: int) -> str:
+    def make(self, wrong_functions: int, unknown_share: float = 0) -> Submission:
         while True:
             wrong = self.rng.sample(list(self.right), wrong_functions)
-            pools = [self.wrong[name] if name in wrong else self.right[name] for name in self.right]
+            mistakes = UNKNOWN if self.rng.random() < unknown_share else self.wrong
+            pools = [mistakes[name] if name in wrong else self.right[name] for name in self.right]
             if (source := "\n\n".join(map(self.rng.choice, pools)) + "\n") not in self.made:
                 self.made.add(source)
-                return source
+                return Submission(source, set(wrong))
 
-    def write_class(self, folder: Path, size: int) -> Path:
+    def write_class(self, folder: Path, size: int, unknown_share: float) -> dict[Path, Submission]:
         """Two in five have mistakes, in one function or in two."""
         folder.mkdir()
-        for index in range(size):
-            (folder / f"made-up-{index:04}.py").write_text(self.make((0, 1, 0, 2, 0)[index % 5]))
-        return folder
+        made = {
+            folder / f"made-up-{index:04}.py": self.make((0, 1, 0, 2, 0)[index % 5], unknown_share)
+            for index in range(size)
+        }
+        for path, submission in made.items():
+            path.write_text(submission.source)
+        return made
 
 
 def _as_function(source: str, variant: str, function: str) -> str:
