@@ -12,9 +12,6 @@ from autograder.authoring.solutions import known_mistakes
 from autograder.common.statements import needed
 from benchmarks.unknown_mistakes import UNKNOWN
 
-# These two are there to test the time limits.
-SLOW_ON_PURPOSE = ("pure_python", "refits_each_call")
-
 
 class Submission(NamedTuple):
     source: str

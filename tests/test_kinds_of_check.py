@@ -110,6 +110,7 @@ def parse(text):
 """
 PARTS = "Stack lines best odds total report draw saved shout later parse answer greet".split()  # noqa: SIM905
 GREET = 'import sys\nif __name__ == "__main__":\n    print("Hello", input(), *sys.argv[1:])\n'
+GREET += "    sys.exit(0 if sys.argv[1:] else 3)\n"
 CHECKS = """
 import datetime, io, itertools, json, operator, unittest
 from unittest import mock
@@ -240,6 +241,7 @@ def test_any_exception(student):
 @weight(1)
 def test_script(student):
     assert_same(observed(student.greet, "!", stdin="you\\n").stdout, "Hello you !\\n")
+    assert [observed(student.greet, *words, stdin="a").result for words in ([], [1])] == [3, 0]
 """
 YES = """
 class Yes:

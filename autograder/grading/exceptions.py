@@ -47,6 +47,8 @@ def no_result(reply: protocol.Answer, may_stop_iteration: bool = False) -> NoRes
             for name, value in attributes.items():
                 if not name.startswith("_") and not callable(getattr(kind, name, None)):
                     setattr(error, name, value)
+        if isinstance(error, SystemExit):
+            error.code = error.args[0] if error.args else None
     error.reply = reply
     return error
 

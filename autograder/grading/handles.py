@@ -66,6 +66,16 @@ class Handle(Remote):
     def _current_side(self) -> "Side":
         return self._side
 
+    def __getattr__(self, name: str) -> Any:
+        value = super().__getattr__(name)
+        if isinstance(value, Handle) and "method" in value._class:
+            vars(self)[name] = value  # Its later calls then take one request, and not two.
+        return value
+
+    def __setattr__(self, name: str, value: object) -> None:
+        vars(self).pop(name, None)
+        super().__setattr__(name, value)
+
     def _link_for(self, side: "Side") -> Link:
         if side is not self._side:
             raise GraderFault(

@@ -5,6 +5,7 @@ import hashlib
 import io
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import count, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -48,6 +49,11 @@ class Call:
     is_large: bool = False
     has_raised: bool = False
     is_nested: bool = False  # Made by a function that the solution called back.
+
+
+@lru_cache(1000)
+def _encoded_object(number: int) -> bytes:
+    return codec.encode(Link("object", (number,)))
 
 
 def parts_of(value: Any, path: str = "", depth: int = 3) -> Iterator[tuple[str, Any]]:
@@ -180,6 +186,8 @@ class Side:
         return label == "iter" or label in self.answers.allowance.kept
 
     def encode(self, value: object) -> bytes:
+        if type(value) is Handle and value._side is self:
+            return _encoded_object(value._number)
         return self.answers.encode(value, self._link)
 
     def _link(self, value: Any, is_not_data: bool) -> Link | None:

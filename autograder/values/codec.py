@@ -244,7 +244,8 @@ class _Encoder:
         if values.size * (values.itemsize if is_raw else _NUMBER_BYTES) > self.room:
             raise TooLarge(self.room)
         if is_raw:
-            return self.packed(values.astype(dtype, copy=False).tobytes(), values.shape, dtype)
+            flat = values.astype(dtype, copy=False).ravel()  # Copied only if it has to be.
+            return self.packed(flat.view("u1").data, values.shape, dtype)
         items = self.sequence(values.ravel().tolist(), depth)
         return ["strings" if self.strict and dtype[0] == "U" else "objects", values.shape, items]
 

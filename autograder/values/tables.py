@@ -43,21 +43,35 @@ def put_together_lone_value(name: str, parts: Any) -> Any:
 
 def take_apart(table: Any) -> list[Any]:
     if table.ndim == 1:
-        return [_labels(table.index), None, table.name, [_column(table)]]
+        return [_row_labels(table), None, table.name, [_column(table)]]
     columns = [_column(column) for _, column in table.items()]
-    return [_labels(table.index), _labels(table.columns), None, columns]
+    return [_row_labels(table), _labels(table.columns), None, columns]
 
 
 def put_together(parts: list[Any]) -> Any:
     import pandas as pd
 
     row_labels, column_labels, name, columns = parts
-    index, arrays = _index(*row_labels), [_array(*column) for column in columns]
+    arrays = [_array(*column) for column in columns]
+    if isinstance(start := row_labels[1], int):
+        index = pd.RangeIndex(start, start + len(arrays[0]), name=row_labels[0][0])
+    else:
+        index = _index(*row_labels)
     if column_labels is None:
         return pd.Series(arrays[0], index=index, name=name)
-    frame = pd.DataFrame(dict(enumerate(arrays)), index=index)
+    # A long table is not copied again, unless its columns are views of a message.
+    is_own = len(index) > _MANY_ROWS and all(column[1].flags.writeable for column in columns)
+    frame = pd.DataFrame(dict(enumerate(arrays)), index=index, copy=not is_own)
     frame.columns = _index(*column_labels)
     return frame
+
+
+def _row_labels(table: Any) -> list[Any]:
+    """A long table's row numbers go as just the first of them."""
+    index = table.index
+    is_numbered = type(index).__name__ == "RangeIndex" and index.step == 1
+    is_long = len(index) > _MANY_ROWS and table.size
+    return [[index.name], index.start] if is_numbered and is_long else _labels(index)
 
 
 def _labels(index: Any) -> list[Any]:

@@ -89,6 +89,8 @@ class Caller:
         else:
             self.console.reset(call.stdin, call.room)
             stamps = self.folder.stamps_before_a_call()
+            if self._is_script(call.target):
+                target = partial(_exit_status, target)
             with figures_drawn() as figures:
                 result = target(*args, **kwargs)
             files = self.folder.written_since(stamps)
@@ -131,6 +133,10 @@ class Caller:
                 else self._is_defined_in_upload(kind) and not hasattr(kind, "get_params")
             )
         return self.own_classes[kind]
+
+    def _is_script(self, target: bytes) -> bool:
+        part = self.loader.settings.functions.get(codec.decode(target).parts[-1])
+        return bool(part and part.script)
 
     def _is_part(self, kind: type) -> bool:
         return kind.__name__ in self.loader.settings.functions
@@ -218,6 +224,14 @@ class Caller:
             for name, value in self.loader.namespace(module).items()
             if not name.startswith("_") and not isinstance(value, ModuleType)
         }
+
+
+def _exit_status(script: Callable[..., None], *arguments: object) -> int:
+    try:
+        script(*arguments)
+    except SystemExit as end:
+        return end.code if isinstance(end.code, int) else 1
+    return 0
 
 
 def _is_iterator(value: object) -> bool:
