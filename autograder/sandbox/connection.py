@@ -65,6 +65,8 @@ class Connection:
         then asked whether to blame an outsider."""
         self.process, self._is_excused = process, is_excused
         self.is_open = True
+        # Set while a call runs that an interruption would end for good: not one inside another.
+        self.may_interrupt = False
         self._reported = 0  # How much of the worker's file of stacks has been read.
         self._max_reply_bytes = MAX_REPLY_BYTES
         ready = process.await_ready()
@@ -122,20 +124,13 @@ class Connection:
             report += self._report()
         return _stack_in(report)
 
-    def interrupt(self) -> bool:
-        """End the running call, where that is far cheaper than a new worker. Tells if it did."""
-        if not self.process.interrupt:
-            return False
-        self.process.interrupt()
-        if not self._is_ready(False, REACTION_SECONDS):
-            return False
-        reply = self.receive(Budget(REACTION_SECONDS))
-        return isinstance(reply, protocol.Raised) and reply.error.kind == "KeyboardInterrupt"
-
     def stop(self, reason: Reason, stack: list[Place] | None = None) -> NoReturn:
+        """End the running call, and as a rule the worker with it."""
         if stack is None:
-            stack = self.stack() if reason in ("time", "threads", "disk") else []
-        self.close()
+            stack = self.stack() if reason != "garbled" else []
+        may_interrupt, self.may_interrupt = self.may_interrupt, False
+        if not (may_interrupt and reason in ("time", "memory") and self._interrupt()):
+            self.close()
         if reason == "disk":  # Measured now that the worker's own files are gone.
             self.require_room(self.watchdog.max_disk)
         raise Stopped(reason, stack)
@@ -149,6 +144,19 @@ class Connection:
         if self.is_open:
             self.is_open = False
             self.process.close()
+
+    def _interrupt(self) -> bool:
+        """Where a new worker is slow to start, try to keep this one. Tells if it can go on."""
+        if not self.process.interrupt:
+            return False
+        self.process.interrupt()
+        if not self._is_ready(False, REACTION_SECONDS):
+            return False
+        with suppress(Stopped, WorkerLost):
+            reply = self.receive(Budget(REACTION_SECONDS))
+            if isinstance(reply, protocol.Raised) and reply.error.kind == "KeyboardInterrupt":
+                return self.watchdog.holds_little_memory()
+        return False
 
     def _died(self) -> NoReturn:
         """The channel has closed. The worker is dying, or its code closed that and lives on."""

@@ -13,7 +13,7 @@ from autograder.worker.messages import Place
 
 SLOWNESS = 3  # How many times longer than the slowest finished call is suspect.
 # The least that a later call gets, as a share of a call's limit: the first, second, and any other.
-LEAST_SHARES = (0.03, 0.01, 0.004)
+LEAST_SHARES = (0.03, 0.006, 0.002)
 SAMPLES = 6
 SAMPLE_SECONDS = 0.02
 

@@ -88,6 +88,8 @@ class Program:
             answer = self._exchange(self._worker, request, hangs, call)
         except Stopped as stopped:
             stopped.may_be_anothers_doing = stopped.reason != "time" and len(self._served) > 1
+            if stopped.may_be_anothers_doing:
+                self.close()
             hangs.note_stopped(stopped, call)
             self._was_stopped = not self.is_running
             raise
@@ -124,11 +126,10 @@ class Program:
         self, worker: Connection, request: protocol.Question, hangs: Hangs, call: Budget
     ) -> Answer:
         worker.send(request, call)
+        worker.may_interrupt = self._requests == 1
         if stopped := hangs.wait(worker, call):
-            # A later request may be inside an earlier call, which an interruption would not end.
-            if stopped.reason == "time" and self._requests == 1 and worker.interrupt():
-                raise stopped
             worker.stop(stopped.reason, stopped.stack)
+        worker.may_interrupt = False
         reply = worker.receive(call)
         if not isinstance(reply, Answer) or reply.serial != request.serial:
             worker.stop("garbled")

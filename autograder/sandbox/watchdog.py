@@ -20,6 +20,7 @@ from autograder.worker.plan import disk_bytes
 
 POLL_SECONDS = 0.05
 COUNT_CHILDREN_SECONDS = 0.5  # That takes a look at every process on the machine.
+MEMORY_SLACK_BYTES = 100 * 2**20  # For the libraries' pages, which are read in as they are used.
 MAX_THREADS = 64
 MAX_PROCESSES = 16
 MAX_DISK_ENTRIES = 2_000
@@ -69,7 +70,10 @@ class Watchdog:
         self._given: dict[str, int] = {}
         with self.process.oneshot():
             self.threads = self.process.num_threads()
-            self.max_memory = self.process.memory_info().rss + (memory_mb + 100) * 2**20
+            self._first_memory, self._memory_limit = (
+                self.process.memory_info().rss,
+                memory_mb * 2**20,
+            )
             self._cpu = sum(self.process.cpu_times()[:2])
         self._free_seconds = self._stalled = 0.0
         self._writes = 0
@@ -113,7 +117,8 @@ class Watchdog:
             children = [child for child in self._known_children if child.is_running()]
             if self.process.num_threads() > MAX_THREADS or len(children) > MAX_PROCESSES:
                 return "threads"
-            if sum(each.memory_info().rss for each in (self.process, *children)) > self.max_memory:
+            memory = sum(each.memory_info().rss for each in (self.process, *children))
+            if memory - self._first_memory > self._memory_limit + MEMORY_SLACK_BYTES:
                 return "memory"
             if self._fills_disk():
                 return "disk"
@@ -126,6 +131,11 @@ class Watchdog:
             return self.process.num_threads() > self.threads or bool(self._children())
         except psutil.Error:
             return True
+
+    def holds_little_memory(self) -> bool:
+        with suppress(psutil.Error):
+            return self.process.memory_info().rss - self._first_memory < self._memory_limit / 2
+        return False
 
     def _own_time(self, elapsed: float, is_awaited: Callable[[], bool]) -> float:
         cpu = sum(self.process.cpu_times()[:2])
