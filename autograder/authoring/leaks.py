@@ -74,7 +74,7 @@ def _secret_functions(shipped: Shipped, secret: dict[Place | None, str]) -> Iter
             name = getattr(node, "name", "<lambda>")
             # A code object starts at its first decorator, and stripping may have removed that.
             for original in ast.walk(module.original):
-                if type(original) is type(node) and original.lineno == node.lineno:  # type: ignore[attr-defined]
+                if type(original) is type(node) and original.lineno == node.lineno:
                     first = [*getattr(original, "decorator_list", []), original][0]
                     if problem := secret.get((str(module.path), first.lineno, name)):
                         yield module, node.lineno, f"{name} {problem}"

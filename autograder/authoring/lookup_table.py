@@ -76,7 +76,7 @@ class _Listener:
         if isinstance(request, protocol.Call):
             asked = request.target, request.args, request.kwargs, request.stdin, request.files
             call = cache.digest(self.history, asked)
-            builds_up = self.history or request.keeps != "nothing"
+            builds_up = self.history or request.keeps
         else:
             call, builds_up = cache.digest(self.history, getattr(request, "value", None)), True
         self.history = [call] if builds_up else []
@@ -118,7 +118,7 @@ def _spoiled(value: Any) -> Any:
     if isinstance(value, Number) or (is_numpy(value) and value.dtype.kind in "iuf"):
         return value * 3 + 1
     if isinstance(value, str | bytes):
-        return value[::-1] + value[:1] * 2
+        return value[::-1] * 2
     return value
 
 
