@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from harness import ROOT, succeed
 from PIL import Image
+from threadpoolctl import threadpool_limits
 
 from autograder.authoring.assignment import find_assignment
 
@@ -28,7 +29,8 @@ def test_the_examples_are_what_the_reference_gives(root, folder, monkeypatch):
         assignment.handouts / "handout.md",
         runpy.run_path(str(assignment.reference)),
     )
-    failed, tried = doctest.testfile(str(handout), False, globs=functions, encoding="utf-8")
+    with threadpool_limits(1):  # More threads only wait for each other on a busy machine.
+        failed, tried = doctest.testfile(str(handout), False, globs=functions, encoding="utf-8")
     assert (failed, tried >= len(assignment.settings.functions)) == (0, True)
 
 

@@ -44,6 +44,25 @@ def test_it_follows_a_data_file_and_a_hint(cache, folder):
     assert grade("class/ada").results["score"] == 2
 
 
+def test_it_follows_a_file_that_a_check_reads_from_elsewhere(cache, folder):
+    check = """
+from pathlib import Path
+from autograder.checks import recorded
+
+@recorded
+def wanted():
+    return int((Path(__file__).parents[2] / "most.txt").read_text())
+
+@weight(5)
+def test_most(student):
+    assert 0 < student.double(8) <= wanted()
+"""
+    write(folder, {"tests/grading/test_double.py": CHECK.format("double") + check})
+    for limit, score in (("20", 1), ("30", 6)):
+        write(folder, {"most.txt": limit})
+        assert grade("class/ada").results["score"] == score
+
+
 def test_damage_is_noticed_and_every_command_has_one_fingerprint(cache, folder):
     first = grade("class/ada").results
     for entry in (each for each in cache.iterdir() if each.is_file()):

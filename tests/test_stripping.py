@@ -43,11 +43,15 @@ STRIPPED = {
     "unittest": {
         "__init__.py": "LIMIT = 3\nSECRET = 424242\n",
         "base.py": """
+            def wrapped(n): return n
             class Base(unittest.TestCase):
                 maxDiff = None
                 @classmethod
                 def setUpClass(cls): cls.log = []
-                def setUp(self): self.log.append("up")
+                def setUp(self):
+                    self.log.append("up")
+                    self.limit = 3
+                    self.answer = wrapped(424242)
                 def tearDown(self): self.log.append("down")
                 def close_to(self, x): return self.rounded(x)
                 def rounded(self, x): return round(x)
@@ -60,8 +64,8 @@ STRIPPED = {
             def setUpModule(): STARTED.append(1)
             class Arithmetic(Base):
                 def test_open(self): assert (self.close_to(2.9), self.log[-1]) == (LIMIT, "up")
-                def test_started(self): assert STARTED and self.maxDiff is None
-                def test_hidden(self): assert self.oracle(1) == SECRET
+                def test_started(self): assert STARTED and self.limit and not self.maxDiff
+                def test_hidden(self): assert self.oracle(1) == SECRET == self.answer
             class Made(unittest.TestCase): pass
             for n in (1, 2):
                 setattr(Made, f"test_{n}", lambda self, n=n: self.assertTrue(n))

@@ -40,10 +40,17 @@ def key_for(assignment: Assignment, for_kit: bool = False, seed: int | None = No
     return cached.from_process("key", Key)
 
 
+class _Checks(msgspec.Struct):
+    key: Key
+    other_files: dict[bytes, bytes]
+
+
 class CachedKey:
     def __init__(self, assignment: Assignment, for_kit: bool = False, seed: int | None = None):
         self.assignment, self.for_kit = assignment, for_kit
         self.seed = assignment.settings.seed if seed is None else seed
+        # What the suite read from outside its folder, as a @recorded function may.
+        self.other_files: dict[bytes, bytes] = {}
 
     @cached_property
     def basis(self) -> str:
@@ -71,13 +78,27 @@ class CachedKey:
 
     def checks(self) -> Key | None:
         """The key without its mistakes."""
-        return cache.load(self._checks_name, Key)
+        entry = cache.load(self._checks_name, _Checks)
+        if not entry or entry.other_files != self._digests_of(entry.other_files):
+            return None
+        self.other_files = entry.other_files
+        return entry.key
 
     def recorded_checks(self) -> Key:
-        return self.checks() or self.from_process("checks", Key)
+        if checks := self.checks():
+            return checks
+        checks = self.from_process("checks", Key)
+        self.checks()  # For `other_files`.
+        return checks
+
+    def note_other_files(self, paths: list[Path]) -> None:
+        """Those within the assignment go by their place in it, so that a copy reads its own."""
+        root = self.assignment.root
+        names = [path.relative_to(root) if path.is_relative_to(root) else path for path in paths]
+        self.other_files = self._digests_of(map(os.fsencode, names))
 
     def save_checks(self, checks: Key) -> None:
-        self.save(self._checks_name, checks)
+        self.save(self._checks_name, _Checks(checks, self.other_files))
 
     def mistakes(self, checks: Key) -> Mistakes:
         return cache.load(self._mistakes_name(checks), Mistakes) or {}
@@ -134,6 +155,12 @@ class CachedKey:
             raise GraderFault(content.decode(errors="replace") or "recording the key failed")
         return msgspec.msgpack.decode(content, type=result)
 
+    def _digests_of(self, names: Iterable[bytes]) -> dict[bytes, bytes]:
+        paths = {name: self.assignment.root / os.fsdecode(name) for name in names}
+        return {
+            name: _digest(path) if os.path.isfile(path) else b"" for name, path in paths.items()
+        }
+
     def _mistakes_name(self, checks: Key) -> str:
         parts = self._checks_name, checks.fingerprint, self._mistakes_digest
         return f"{cache.digest(*parts)}.mistakes"
@@ -146,15 +173,19 @@ def digest_of(*places: Path) -> str:
 
 def _digests(root: Path, places: Iterable[Path]) -> list[tuple[bytes, bytes]]:
     return sorted(
-        (os.fsencode(path.relative_to(root)), hashlib.sha256(path.read_bytes()).digest())
+        (os.fsencode(path.relative_to(root)), _digest(path))
         for place in places
         for path in files_in(place)
     )
+
+
+def _digest(path: Path) -> bytes:
+    return hashlib.sha256(path.read_bytes()).digest()
 
 
 @once
 def _environment() -> str:
     """The engine's code, Python, and each installed package's version, since any may be used."""
     engine = [path for path in ENGINE.iterdir() if path.name not in ("bundled", "starter")]
-    packages = {entry.name for folder in sys.path for entry in Path(folder).glob("*.dist-info")}
+    packages = {entry.name for folder in sys.path[1:] for entry in Path(folder).glob("*-info")}
     return cache.digest(_digests(ENGINE, engine), sys.version, sorted(packages))

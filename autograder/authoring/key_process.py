@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from autograder.authoring.assignment import answer_folders, find_assignment
+from autograder.authoring.files_read import files_read
 from autograder.authoring.key_cache import CachedKey
 from autograder.common.errors import GraderFault, UploadError
 from autograder.sandbox.launch import launching
@@ -33,7 +34,11 @@ def _run(cached: CachedKey, task: str) -> object:
             return with_grader(checks, launcher, lambda grader: _grade(cached, grader, task))
         from autograder.authoring.record import record
 
-        checks = record(assignment, launcher, cached.seed, cached.for_kit)
+        own_folders = assignment.suite, assignment.solutions, launcher.scratch, Path.cwd()
+        with files_read(*own_folders) as others:
+            checks = record(assignment, launcher, cached.seed, cached.for_kit)
+        data = assignment.template_data_files().values()
+        cached.note_other_files([path for path in others if path not in data])
         return with_grader(checks, launcher, lambda new: _grade(cached, new, task, is_new=True))
 
 

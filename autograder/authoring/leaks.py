@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from types import FunctionType
 
 from autograder import checks
-from autograder.authoring.strip import SuiteModule, attributes_in, stripped_modules
+from autograder.authoring.strip import SuiteModule, stripped_modules
 from autograder.common.errors import GraderFault
 from autograder.common.statements import DEFINITIONS, IMPORTS, bound_and_read
 from autograder.grading.suite import Suite
@@ -69,25 +69,30 @@ def _secret_places(suite: Suite, kept: set[str]) -> dict[Place | None, str]:
 
 
 def _secret_functions(shipped: Shipped, secret: dict[Place | None, str]) -> Iterator[Leak]:
+    # A code object starts at its first decorator, and stripping may have removed that.
+    first_lines = {
+        (module, node.lineno): node.decorator_list[0].lineno
+        for module in shipped
+        for node in ast.walk(module.original)
+        if isinstance(node, ast.FunctionDef) and node.decorator_list
+    }
     for module, node in _nodes(shipped):
         if isinstance(node, ast.FunctionDef | ast.Lambda):
             name = getattr(node, "name", "<lambda>")
-            # A code object starts at its first decorator, and stripping may have removed that.
-            for original in ast.walk(module.original):
-                if type(original) is type(node) and original.lineno == node.lineno:
-                    first = [*getattr(original, "decorator_list", []), original][0]
-                    if problem := secret.get((str(module.path), first.lineno, name)):
-                        yield module, node.lineno, f"{name} {problem}"
+            line = first_lines.get((module, node.lineno), node.lineno)
+            if problem := secret.get((str(module.path), line, name)):
+                yield module, node.lineno, f"{name} {problem}"
 
 
 def _uses_of_recorded(shipped: Shipped) -> Iterator[Leak]:
     """Each proper use has been replaced by now, so any other would record what it ships."""
     problem = f"what is recorded here would ship in the kit. {_RECORDED_ADVICE}"
     for module, node in _nodes(shipped):
-        match node:
-            case ast.Name() if module.value_of(node) is checks.recorded:
-                yield module, node.lineno, problem
-            case ast.Attribute(attr="recorded"):
+        if isinstance(node, ast.Name | ast.Attribute):
+            is_by_name = isinstance(node, ast.Attribute) and node.attr == "recorded"
+            if module.value_of(node) is checks.recorded or (
+                is_by_name and ast.unparse(node).endswith("checks.recorded")
+            ):
                 yield module, node.lineno, problem
     for module, node in _nodes(shipped):
         if isinstance(node, ast.alias) and node.name == "recorded":  # Imported in a function.
@@ -101,7 +106,14 @@ def _carried_along(shipped: Shipped) -> Iterator[Leak]:
     roots = {name for module in shipped for name in module.roots or ()}
     definitions = {each.name for each in originals if isinstance(each, DEFINITIONS)}
     for_visible_checks = roots | _reached(statements, roots)
-    for_recording = _reached(originals, definitions) - for_visible_checks
+    files = {module.path.stem for module in shipped}
+    from_other_files = {
+        node.attr
+        for statement in originals
+        for node in ast.walk(statement)
+        if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") in files
+    }
+    for_recording = (from_other_files | _reached(originals, definitions)) - for_visible_checks
     for module, kept in shipped.items():
         imports = [node for node in ast.walk(module.original) if isinstance(node, IMPORTS)]
         imported = {name for each in imports for name in bound_and_read(each)[0]}
@@ -119,7 +131,7 @@ def _carried_along(shipped: Shipped) -> Iterator[Leak]:
 def _reached(statements: Iterable[ast.stmt], roots: set[str]) -> set[str]:
     """The names that the roots use, directly or not, where they are set or plainly filled in."""
     uses = [
-        (bound | _filled_in(statement), read | attributes_in([statement]))
+        (bound | _filled_in(statement), read)
         for statement in statements
         for bound, read in [bound_and_read(statement)]
     ]

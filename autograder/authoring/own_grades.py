@@ -195,7 +195,7 @@ def _function_digests(cached: CachedKey, key: Key) -> dict[str, str]:
     for check in key.checks:
         file, name, *_ = check.id.partition("[")[0].split("::")
         graded[file][name].add(check.function)
-    digests = {}
+    digests, shared = {}, (cached.basis, cached.other_files, data)
     for function in key.settings.functions:
         checks = [check for check in key.checks if check.function == function]
         cases = [key.values[at] for each in checks for c in each.cases for at in c.values.values()]
@@ -203,7 +203,7 @@ def _function_digests(cached: CachedKey, key: Key) -> dict[str, str]:
             file: _relevant_part(file, texts, graded[file], function) for file in sorted(texts)
         }
         ids = [check.id for check in checks]
-        digests[function] = cache.digest(cached.basis, function, data, sources, ids, cases)
+        digests[function] = cache.digest(shared, function, sources, ids, cases)
     return digests
 
 

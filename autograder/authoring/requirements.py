@@ -1,6 +1,8 @@
 """What each zip has installed: the engine's own needs, and the libraries that are in use."""
 
 import re
+from collections.abc import Sequence
+from pathlib import Path
 
 from autograder.authoring.assignment import BUNDLED, Assignment, files_in
 from autograder.common.settings import Settings
@@ -21,7 +23,8 @@ _HELPERS = {
 def for_gradescope(assignment: Assignment, key: Key) -> str:
     """Pinned. Students may import any of `libraries`, so all of those are there."""
     settings = assignment.settings
-    wanted = _used(assignment, key) | _allowed(settings) | _for_style(settings)
+    accepted = [file for path in assignment.accepted() for file in files_in(path)]
+    wanted = _used(assignment, key, accepted) | _allowed(settings) | _for_style(settings)
     lines = _lines("requirements.txt")
     installed = set(map(_name, _without_unused(_lines("requirements.in"), wanted)))
     while more := {_name(line) for line in lines if installed & _required_by(line)} - installed:
@@ -46,9 +49,9 @@ def installs_unused_libraries(assignment: Assignment, key: Key) -> bool:
     return settings.libraries == unsaid.libraries and not _used(assignment, key)
 
 
-def _used(assignment: Assignment, key: Key) -> set[str]:
-    """By the reference, the template and the checks."""
-    files = [*assignment.solutions.glob("*.py"), *files_in(assignment.handouts)]
+def _used(assignment: Assignment, key: Key, more: Sequence[Path] = ()) -> set[str]:
+    """By the reference, the template, the checks and any more files."""
+    files = [*assignment.solutions.glob("*.py"), *files_in(assignment.handouts), *more]
     files += files_in(assignment.suite)
     texts = [decode(path.read_bytes()) for path in files if path.suffix == ".py"]
     imported = Source("\n".join([*texts, *key.recipes.values()])).imported_names()

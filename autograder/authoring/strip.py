@@ -9,6 +9,7 @@ replayed, and leaks.py refuses a kit that keeps too much.
 
 import ast
 import inspect
+import re
 import sys
 import unittest
 from collections.abc import Iterable
@@ -29,6 +30,7 @@ from autograder.common.text import decode
 from autograder.grading.suite import Suite, marking
 from autograder.inputs import InputDecorator, examples
 
+_FOR_RECORDING = re.compile(r"^(from|import) (hypothesis\b|autograder(\.| import )inputs\b)")
 # What pytest and unittest look up by name, in a module or in a class of checks.
 _HOOKS = {
     *("setUpModule", "tearDownModule", "pytestmark", "runTest"),
@@ -61,7 +63,12 @@ def stripped_modules(suite: Suite, kept: set[str]) -> list["SuiteModule"]:
         if checks or module.path.name in ("conftest.py", "__init__.py"):
             module.roots = checks | fixtures | _HOOKS | module.pytest_hooks()
     used = fixtures | {name for item in items for name in _path_in_file(item)}
-    mentioned = attributes_in(module.original for module in modules)
+    mentioned = {
+        node.attr
+        for module in modules
+        for node in ast.walk(module.original)
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load)
+    }
     followed: dict[SuiteModule, set[str] | None] = {}  # The roots when each was last looked at.
     is_growing = True
     while is_growing:
@@ -71,7 +78,7 @@ def stripped_modules(suite: Suite, kept: set[str]) -> list["SuiteModule"]:
             if not has_changed and followed.get(module) == module.roots:
                 continue
             followed[module], statements, is_growing = module.roots, module.kept(), True
-            used |= attributes_in(statements) | _strings_in(statements) | _reads(statements)
+            used |= _attributes_in(statements) | _strings_in(statements) | _reads(statements)
             _pass_on_needs(module, statements, modules)
     return modules
 
@@ -109,7 +116,8 @@ class SuiteModule(ast.NodeTransformer):
         self.roots: set[str] | None = None  # The names to keep. None while nothing needs the file.
         self._left_out, self._check_classes = left_out, check_classes
         self._scope = namespace
-        self._classes: list[tuple[ast.ClassDef, type, list[ast.stmt]]] = []  # With every member.
+        # Each class, and each method that sets up checks, with its class and all of its body.
+        self._bodies: list[tuple[ast.ClassDef | ast.FunctionDef, type, list[ast.stmt]]] = []
         text = decode(path.read_bytes())
         self.original = ast.parse(text)
         tree = ast.fix_missing_locations(self.visit(ast.parse(text)))
@@ -134,10 +142,16 @@ class SuiteModule(ast.NodeTransformer):
         return list(self._kept)
 
     def keep_members(self, used: set[str], mentioned: set[str]) -> bool:
-        """Give each class the members that are used so far. True if that changed anything."""
+        """Give each class the members and attributes that are `used` by what is kept so far.
+
+        `mentioned` are those that the whole suite reads. True if anything changed.
+        """
         has_changed = False
-        for node, live, members in self._classes:
-            body = [each for each in members if self._is_needed(each, live, used, mentioned)]
+        for node, live, members in self._bodies:
+            if isinstance(node, ast.ClassDef):
+                body = [each for each in members if self._is_needed(each, live, used, mentioned)]
+            else:
+                body = [each for each in members if _attribute_set_by(each) not in mentioned - used]
             has_changed |= body != [each for each in node.body if each in members]
             node.body = body or [ast.copy_location(ast.Pass(), node)]
         if has_changed:
@@ -146,14 +160,12 @@ class SuiteModule(ast.NodeTransformer):
 
     def source(self) -> str:
         kept = self.kept()
-        for statement in kept:
-            if isinstance(statement, IMPORTS):
-                module = getattr(statement, "module", None) or statement.names[0].name
-                if module.startswith(("hypothesis", "autograder.inputs")):
-                    raise GraderFault(
-                        f"{self.path}: a check's body needs `{ast.unparse(statement)}`, which is "
-                        "there only for recording. Use it in @given, or in a @recorded function."
-                    )
+        for node in (node for statement in kept for node in ast.walk(statement)):
+            if isinstance(node, IMPORTS) and _FOR_RECORDING.search(ast.unparse(node)):
+                raise GraderFault(
+                    f"{self.path}: a check's body needs `{ast.unparse(node)}`, which is there "
+                    "only for recording. Use it in @given, or in a @recorded function."
+                )
         after_futures = sum(map(_is_future, kept))
         kept.insert(after_futures, ast.parse("from autograder import checks as _checks").body[0])
         return ast.unparse(ast.Module(kept, [])) + "\n"
@@ -170,7 +182,12 @@ class SuiteModule(ast.NodeTransformer):
         self.generic_visit(node)
         self._scope, node.body = outer, node.body or [ast.Pass()]
         if isinstance(live, type):
-            self._classes.append((node, live, node.body))
+            self._bodies.append((node, live, node.body))
+            self._bodies += [
+                (method, live, method.body)
+                for method in node.body
+                if isinstance(method, ast.FunctionDef) and method.name.lower().startswith("setup")
+            ]
         return node
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.stmt:
@@ -235,6 +252,16 @@ class SuiteModule(ast.NodeTransformer):
         return any(ast.unparse(target) in (self.roots or ()) for target in changed)
 
 
+def _attribute_set_by(statement: ast.stmt) -> str:
+    """The x of `self.x = ...`, unless that calls a method, which may change something else."""
+    match statement:
+        case ast.Assign([ast.Attribute(ast.Name("self" | "cls"), name)], value):
+            calls = (ast.unparse(node) for node in ast.walk(value) if isinstance(node, ast.Call))
+            is_plain = not any(call.startswith(("self.", "cls.")) for call in calls)
+            return name if is_plain and not hasattr(unittest.TestCase, name) else ""
+    return ""
+
+
 def _is_future(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
 
@@ -243,7 +270,7 @@ def _reads(statements: Iterable[ast.stmt]) -> set[str]:
     return {name for statement in statements for name in bound_and_read(statement)[1]}
 
 
-def attributes_in(trees: Iterable[ast.AST]) -> set[str]:
+def _attributes_in(trees: Iterable[ast.AST]) -> set[str]:
     nodes = (node for tree in trees for node in ast.walk(tree))
     return {node.attr for node in nodes if isinstance(node, ast.Attribute)}
 

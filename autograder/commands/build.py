@@ -5,6 +5,7 @@ import argparse
 from autograder.authoring.assignment import find_assignment
 from autograder.authoring.audit import audit
 from autograder.authoring.requirements import installs_unused_libraries
+from autograder.authoring.solutions import reference_upload
 from autograder.authoring.zips import code_left_out, gradescope_zip, student_kit
 from autograder.commands.audit import about_a_table, conclusion, print_findings
 from autograder.common.files import write_atomically
@@ -23,6 +24,7 @@ def run(options: argparse.Namespace) -> int:
     for path, content in zip((autograder, kit), contents, strict=True):
         write_atomically(path, content)
     points = outcome.points + assignment.settings.file_points()
+    reference_files = printable(listing(list(reference_upload(assignment).sources)))
     print(about_a_table(outcome))
     if left_out := code_left_out(assignment):
         print(
@@ -41,6 +43,6 @@ Built {autograder} (key {outcome.key.fingerprint}) and {kit}.
 Next:
 1. In Gradescope, create a Programming Assignment and enter {points:g} as its autograder points.
 2. Under Configure Autograder, upload {autograder.name}. It holds the solution: keep it private.
-3. Test the autograder there with {assignment.reference.name} from reference_solution.
+3. Test the autograder there with {reference_files} from reference_solution.
 4. Give students {kit.name}.""")
     return 0

@@ -11,13 +11,14 @@ ALIAS = re.compile(r"(\w+) as (\w+)")
 def names_used(function, file):
     """The names in a function's source, and in what defines each of them in its file."""
     file = STRINGS_AND_COMMENTS.sub("", file)
-    definitions = [(alias, name) for name, alias in ALIAS.findall(file)]
+    definitions = {alias: name for name, alias in ALIAS.findall(file)}
     for statement in re.split(r"\n(?=\w)", file):
         if (found := FIRST_NAME.match(statement)) and not keyword.iskeyword(found[1]):
-            definitions.append((found[1], statement))
+            earlier = definitions.get(found[1], "") if found[0] == found[1] else ""
+            definitions[found[1]] = f"{earlier}\n{statement}"  # A `def` starts afresh.
     used, texts = set(), [STRINGS_AND_COMMENTS.sub("", function)]
     for text in texts:
         new = set(re.findall(r"\w+", text)) - used
         used |= new
-        texts += [definition for name, definition in definitions if name in new]
+        texts += [definitions[name] for name in new if name in definitions]
     return used
