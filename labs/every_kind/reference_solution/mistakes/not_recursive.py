@@ -2,6 +2,7 @@
 
 
 def crate_weight(crate):
+    # A comment that says crate_weight(item) is not a call.
     total, rest = 0, list(crate)
     while rest:
         item = rest.pop()

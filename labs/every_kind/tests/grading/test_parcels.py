@@ -1,6 +1,6 @@
 """A class, a replaced helper, and rules on how the code is written."""
 
-import re
+import ast
 
 from gradescope_utils.autograder_utils.decorators import weight
 from hypothesis import example, given, settings
@@ -47,5 +47,5 @@ def test_crate(student, reference, weights):
     crate = [weights[0], [weights[1], [], [weights[2:]]]]
     assert_same(student.crate_weight(crate), reference.crate_weight(crate))
     source = source_of(student.crate_weight)
-    uses = re.findall(r"\bcrate_weight\b", source)
-    require(len(uses) > 1, source, "the function", "should call itself")
+    names = [node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)]
+    require("crate_weight" in names, source, "the function", "should call itself")
