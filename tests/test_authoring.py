@@ -300,6 +300,12 @@ def test_a_check_that_unpickles_only_a_wrong_result_is_refused_when_grading(fold
     assert (folder / "mark").exists()
 
 
+def test_a_result_that_cannot_be_passed_on_is_the_students_fault(folder):
+    toy(folder / "toy", **check_with("assert student.double(student.double(1)) == 4"))
+    results = graded(folder, "def double(x):\n    return object()\n").results
+    assert (results["score"], results["extra_data"]["grader_fault"]) == (0, False)
+
+
 def test_settings_without_a_count_keep_the_usual_number_of_cases(folder):
     assignment = find_assignment(
         toy(folder, CHECK.replace("@given", "@settings(deadline=None)\n    @given"))

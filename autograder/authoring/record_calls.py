@@ -103,6 +103,8 @@ def why_no_result(reply: protocol.Answer) -> str:
 
 
 class _Unlimited(WorkerSide):
+    is_recording = True
+
     def __init__(self, context: CallContext, program: Program) -> None:
         super().__init__(context, program)
         self.room, self.max_requests = codec.MOST_ROOM, MOST_REQUESTS
@@ -230,6 +232,8 @@ def _skewed(value: Any) -> Any:
         return replace(value, state=value.state | _skewed(value.learned()))
     if is_table(value):
         return value.iloc[::-1]
+    if type(value) is bool:
+        return not value
     if type(value) in (int, float) or (is_numpy(value) and value.dtype.kind in "iuf"):
         return value * 3 + 1
     return value + "?" if isinstance(value, str) else value

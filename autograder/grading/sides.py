@@ -91,6 +91,7 @@ class Side:
         self.files: dict[str, DataFile] = {}
         self.requests = self._depth = 0
         self.is_over = False
+        self.is_stateless = True  # Until a call involves an object, a function or a file.
 
     def call(
         self,
@@ -187,6 +188,7 @@ class Side:
 
     def encode(self, value: object) -> bytes:
         if type(value) is Handle and value._side is self:
+            self.is_stateless = False
             return _encoded_object(value._number)
         return self.answers.encode(value, self._link)
 
@@ -200,10 +202,11 @@ class Side:
         if isinstance(value, IteratorHandle) and value._side is not self:
             return Link("items", (value._drained(),))
         if isinstance(value, Remote):
+            self.is_stateless &= not isinstance(value, Handle)
             return value._link_for(self)
         if not callable(value):
             return None
-        if vars(value).get("is_solutions_own") if isinstance(value, type) else False:
+        if isinstance(value, type) and "is_solutions_own" in vars(value):
             return Link("name", ("", value.__name__))
         return self.function_link(value)
 
@@ -249,7 +252,7 @@ class WorkerSide(Side):
     """Its calls really run."""
 
     owner = "student"
-    is_reference = False
+    is_reference = is_recording = False
 
     def __init__(self, context: "CallContext", program: Program) -> None:
         super().__init__(context)
@@ -261,6 +264,15 @@ class WorkerSide(Side):
     ) -> Any:
         return self.result_of(call, self.send_call(call))
 
+    def encode(self, value: object) -> bytes:
+        try:
+            return super().encode(value)
+        except GraderFault:
+            if self.is_recording:
+                raise
+        # It could be passed when the key was recorded, so it comes from a result of the student's.
+        raise Mismatch("the result", "is not of a kind that the next call can be given", value)
+
     def send_call(self, call: Call) -> protocol.Answer:
         context = self.context
         if not self.case:
@@ -268,11 +280,8 @@ class WorkerSide(Side):
             self.case = next(_CASE_NUMBERS)
         request = protocol.Call(0, self.room, self.case, call.target, call.args, call.kwargs)
         request.keeps, request.callbacks_keep = self.keeps(call.label), self.keeps(CALLBACKS)
-        request.watch, request.stdin, request.is_reference = (
-            call.watch,
-            call.stdin,
-            self.is_reference,
-        )
+        request.watch, request.stdin = call.watch, call.stdin
+        request.is_reference = self.is_reference
         request.files = {
             name: codec.encode(context.content_of(file)) for name, file in call.files.items()
         }
@@ -281,7 +290,7 @@ class WorkerSide(Side):
     def resume(self, call: Call, value: object, error: tuple[str, str] | None) -> Any:
         try:
             request = protocol.Resume(0, self.room, self.encode(value), error)
-        except GraderFault:  # The solution gave the function something that it made no data of.
+        except Mismatch:  # The solution gave the function something that it made no data of.
             request = protocol.Resume(0, self.room, b"", ("TypeError", "unsuitable arguments"))
         return self.result_of(call, self.ask(request))
 
@@ -317,7 +326,7 @@ class ReplayedSide(Side):
     def __init__(self, context: "CallContext") -> None:
         super().__init__(context)
         self.history = 0
-        self.is_stateless, self.knows_case = True, False
+        self.knows_case = False
 
     def begin(
         self, call: Call, target: object, args: tuple[Any, ...], kwargs: dict[str, Any]
@@ -325,10 +334,8 @@ class ReplayedSide(Side):
         name, encoded = f"reference.{call.label}", call.args
         is_named = isinstance(target, Remote) and not isinstance(target, Handle)
         if not is_named or call.stdin is not None:
-            args, encoded = (
-                (target, call.stdin, *args),
-                [call.target, self.encode(call.stdin), *encoded],
-            )
+            args = (target, call.stdin, *args)
+            encoded = [call.target, self.encode(call.stdin), *encoded]
             self.is_stateless = False
         for file in sorted(call.files.values(), key=str):
             self.remember(file.name.encode() + (file.content or b""))
