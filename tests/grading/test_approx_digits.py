@@ -1,7 +1,7 @@
 from gradescope_utils.autograder_utils.decorators import weight
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from inputs import digit, digits_model, digits_models, images, indices
+from inputs import digit, digits_model, digits_models, images, indices, samples
 
 from autograder.checks import as_array, assert_same, keeping_arguments, require, show_images
 from autograder.inputs import examples
@@ -34,11 +34,11 @@ def test_other_digits(student, reference, rows, index, count):
 
 @weight(1)
 @settings(max_examples=1)
-@given(index=indices(), count=st.just(1))
-@examples(index=[502] * 3, count=[0, 1, 64])
-def test_edges(student, reference, index, count):
+@given(rows=samples(), count=st.just(0))
+@examples(rows=["all"] * 3, count=[0, 1, 64])
+def test_edges(student, reference, rows, count):
     """Handles no components, one, and all 64"""
-    compare(student, reference, digits_model(), digit(index), count)
+    compare(student, reference, digits_model(rows), digit(502), count)
 
 
 @weight(1.5)
