@@ -22,7 +22,7 @@ from autograder.feedback.known_mistakes import BestReading
 from autograder.feedback.results import new_report, result_of, ungraded
 from autograder.grading.answers import Answers
 from autograder.grading.key import Key
-from autograder.grading.reading import CheckResult
+from autograder.grading.reading import CheckResult, ReadingResult
 from autograder.grading.scorer import Scorer
 from autograder.grading.suite import Suite, with_suite_of
 from autograder.intake.upload import Upload
@@ -110,6 +110,7 @@ class Grader:
         results: list[CheckReport] = []
         notes: list[str] = []
         behaviours: dict[str, str] = {}
+        failing: dict[str, list[ReadingResult]] = {}
         for function, readings in self.scorer(program).each_function(
             any_reading=any_reading, only=only
         ):
@@ -129,9 +130,14 @@ class Grader:
                 notes.append(f"{function} was graded on this reading of the handout: {means}")
             if not best.is_perfect:
                 behaviours[function] = chosen.behaviour()
+                failing[function] = readings
         has_begun = bool(outline.written) or any(result.score for result in results)
         is_linted = self.settings.file_checks.style and has_begun and not only
         findings = file_findings(program, style_of(program) if is_linted else None)
+        if failing and self.settings.diagnosis:
+            from autograder.feedback.diagnosis.diagnose import diagnose  # A right file needs none.
+
+            diagnose(self.key, program, failing, results)
         report = new_report(self.key, results, findings, NOTHING_TO_LINT)
         report.file = outline.main
         report.hand_in = files_to_hand_in(program) if self.lists_files_to_hand_in else []

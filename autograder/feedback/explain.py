@@ -6,7 +6,7 @@ from autograder.common.errors import GraderFault
 from autograder.common.text import clip, printable
 from autograder.feedback import wording
 from autograder.feedback.definitions import Definitions
-from autograder.feedback.snippets import Snippets
+from autograder.feedback.snippets import Snippets, reads_a_variable
 from autograder.grading.answers import Answers
 from autograder.grading.case import STUDENT_FAILURES, CaseResult
 from autograder.grading.compare import NOTHING, Mismatch
@@ -18,7 +18,7 @@ from autograder.report.model import Failure
 from autograder.sandbox.connection import Stopped
 from autograder.sandbox.program import Program
 from autograder.values.arrays import is_numpy, is_table, numeric
-from autograder.values.describe import shown, shown_rows
+from autograder.values.describe import around_first_difference, brief, kind_of, shown, shown_rows
 from autograder.values.stand_ins import Unsupported
 from autograder.worker import protocol
 from autograder.worker.messages import MAX_PRINTED, Error
@@ -50,7 +50,7 @@ class Explainer:
             return Failure("missing", summary, cause=summary)
         called = self.snippets.name_of(call, function)
         if isinstance(reply, protocol.Raised):
-            if reply.error.builtin == "NotImplementedError":
+            if reply.error.builtin == "NotImplementedError" and self._is_stub(check, reply.error):
                 return self.definitions.unwritten(function)
             failure = self._raised(called, reply.error)
         elif isinstance(reply, protocol.Unsendable):
@@ -61,11 +61,15 @@ class Explainer:
         else:
             failure = self._wrong(check, tried, called)
         if call:
-            failure.call, failure.reproduce = self.snippets.of(tried.calls, tried.functions)
+            failure.call, failure.reproduce = self.snippets.of(tried)
             printed = "".join(each.printed for each in tried.calls[-20:])
             if call.stdin is None or failure.kind != "wrong":  # Or the output is what is compared.
                 failure.printed = clip(printable(wording.steady(printed)), MAX_PRINTED).rstrip()
         return failure
+
+    def _is_stub(self, check: Check, error: Error) -> bool:
+        """Or else the part is written, and calls something that is not."""
+        return check.function not in self.program.outline.written or len(error.frames) <= 1
 
     def _wrong(self, check: Check, tried: CaseResult, called: str) -> Failure:
         error = tried.error
@@ -84,12 +88,14 @@ class Explainer:
             failure.summary = "The result is not of the kind that this check can work with."
             failure.trace = clip(f"{type(error).__name__}: {error}", 300)
         if tried.gave_none:
-            is_variable = self.snippets.reads_a_variable(tried.calls[-1])
+            is_variable = reads_a_variable(tried.calls[-1])
             failure.summary = f"{called} returned None, so it gave no result."
             failure.advice = "A function gives None when it ends without returning a value."
             if is_variable:
                 failure.summary, failure.advice = f"{called} is None.", "Give it your answer."
             failure.cause, failure.returned = failure.summary, "None"
+        if failure.expected and failure.expected == failure.returned:
+            failure.returned, failure.expected = _told_apart(error)
         failure.figure = tried.picture() if tried.picture else None
         return failure
 
@@ -123,6 +129,30 @@ def _show_mismatch(failure: Failure, mismatch: Mismatch, calls: list[Call]) -> N
     else:
         failure.trace = f"The check made this from the result, and compared it:\n{shown(actual)}"
         failure.trace += f"\nExpected: {expected}" if expected else ""
+
+
+def _told_apart(mismatch: object) -> tuple[str, str]:
+    """For values that look alike when cut short: the parts that differ, or else nothing.
+
+    The summary always says where the difference is.
+    """
+    actual, expected = getattr(mismatch, "actual", None), getattr(mismatch, "expected", None)
+    got = wanted = ""
+    if type(actual) is type(expected) and isinstance(actual, str | bytes):
+        got, wanted, _ = around_first_difference(actual, expected)
+    elif isinstance(actual, set | frozenset) and isinstance(expected, set | frozenset):
+        got, wanted = (
+            f"{kind_of(ours)}, of which the other lacks "
+            + (brief(set(ours - theirs)) if ours - theirs else "none")
+            for ours, theirs in ((actual, expected), (expected, actual))
+        )
+    elif isinstance(actual, list | tuple) and isinstance(expected, list | tuple):
+        pairs = enumerate(zip(map(repr, actual), map(repr, expected), strict=False))
+        first = next((index for index, (ours, theirs) in pairs if ours != theirs), 0)
+        got, wanted = (
+            f"from item {first} on: {shown(each[first:])}" for each in (actual, expected)
+        )
+    return (got, wanted) if got != wanted else ("", "")
 
 
 def _holds(result: object, value: Any) -> bool:

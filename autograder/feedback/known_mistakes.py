@@ -6,6 +6,7 @@ from autograder.grading.key import Key, Mistake, Symptom, Trace
 from autograder.grading.reading import ReadingResult
 
 _TOLERANCE = 1e-6
+_DISTINCTIVE_RESULTS = 4
 
 
 class BestReading:
@@ -65,6 +66,12 @@ def identifies_a_cause(trace: Trace) -> bool:
     return bool(failed) and not is_vague
 
 
+def is_distinctive(trace: Trace) -> bool:
+    """Whether it has several different wrong results, which no other fault would give by chance."""
+    wrong = {each for each in _symptoms(trace) if each.kind == "wrong"}
+    return len(wrong) >= _DISTINCTIVE_RESULTS
+
+
 def _symptoms(trace: Trace) -> list[Symptom]:
     return [symptom for symptoms in trace.values() for symptom in symptoms]
 
@@ -74,11 +81,11 @@ def suspects(trace: Trace, mistakes: list[Mistake]) -> list[Mistake]:
     return [
         mistake
         for mistake in mistakes
-        if any(_agrees(trace, variant) for variant in mistake.variants)
+        if any(agrees(trace, variant) for variant in mistake.variants)
     ]
 
 
-def _agrees(trace: Trace, variant: Trace) -> bool:
+def agrees(trace: Trace, variant: Trace) -> bool:
     """Many faults raise alike. So for a mistake that gives no result, the messages must agree."""
     pairs = [
         pair

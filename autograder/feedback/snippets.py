@@ -2,31 +2,32 @@
 
 import re
 import shlex
-from collections.abc import Callable
-from typing import Any
 
 from autograder.common.text import clip
-from autograder.feedback.function_source import function_source
+from autograder.feedback.snippet_inputs import Inputs
 from autograder.grading.answers import Answers
+from autograder.grading.case import CaseResult
 from autograder.grading.compare import NOTHING
 from autograder.grading.handles import Handle, Observed
 from autograder.grading.key import Key
 from autograder.grading.sides import Call, parts_of
 from autograder.sandbox.program import Program
 from autograder.values import codec
-from autograder.values.arrays import is_numpy, is_table
-from autograder.values.describe import MAX_ITEMS, brief, kind_of, shown_rows
-from autograder.values.literal import TooLong, Written, source_for
+from autograder.values.describe import brief
 from autograder.values.stand_ins import Fitted, Link
 
-MAX_INLINE = 40
 MAX_CALLS_SHOWN = 12
 MAX_CALLS_PASTED = 60
 MAX_SOURCE = 4_000
-MAX_FILE_PASTED = 1_500
 
-_SYMBOLS = {"add": "+", "sub": "-", "mul": "*", "truediv": "/", "floordiv": "//", "mod": "%"}
-_SYMBOLS |= {
+_READ, _REPLACE = Link("action", ("read",)), Link("action", ("replace",))
+_SYMBOLS = {
+    "add": "+",
+    "sub": "-",
+    "mul": "*",
+    "truediv": "/",
+    "floordiv": "//",
+    "mod": "%",
     "pow": "**",
     "matmul": "@",
     "and_": "&",
@@ -34,8 +35,12 @@ _SYMBOLS |= {
     "xor": "^",
     "eq": "==",
     "ne": "!=",
+    "lt": "<",
+    "le": "<=",
+    "gt": ">",
+    "ge": ">=",
 }
-_SYMBOLS |= {"lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+# How a call of each of these functions is usually written.
 _FORMS = {f"operator.{name}": f"{{}} {symbol} {{}}" for name, symbol in _SYMBOLS.items()} | {
     "operator.getitem": "{}[{}]",
     "operator.setitem": "{}[{}] = {}",
@@ -49,232 +54,134 @@ class Snippets:
     def __init__(self, key: Key, answers: Answers, program: Program) -> None:
         self.key, self.answers, self.program = key, answers, program
 
-    def of(self, calls: list[Call], functions: list[Callable[..., Any]]) -> tuple[str, str]:
+    def of(self, *cases: CaseResult) -> tuple[str, str]:
         """The calls to read, and source that repeats them: none, if that would be too long."""
-        calls = [call for call in calls if not call.is_nested]
-        script = _Script(self, functions, is_lone_call=len(calls) == 1)
-        script.is_whole = len(calls) <= MAX_CALLS_PASTED
-        skipped = 0 if script.is_whole else len(calls) - 2 * MAX_CALLS_PASTED // 3
-        kept = calls[: MAX_CALLS_PASTED // 3] + calls[MAX_CALLS_PASTED // 3 + skipped :]
-        for call in kept:
-            script.add(call, is_last=call is calls[-1])
-        return script.to_read(skipped), script.to_paste()
+        calls = [[call for call in case.calls if not call.is_nested] for case in cases]
+        inputs = Inputs(self.key, self.answers, self.program)
+        script = _Script(self.key, inputs, is_lone_call=sum(map(len, calls)) == 1)
+        for case, own in zip(cases, calls, strict=True):
+            inputs.objects, inputs.functions = {}, case.functions
+            if len(own) > MAX_CALLS_PASTED:
+                inputs.is_whole = False
+                own[MAX_CALLS_SHOWN : MAX_CALLS_SHOWN - MAX_CALLS_PASTED] = []
+            for call in own:
+                script.add(call, is_last=call is calls[-1][-1])
+        return script.to_read(), script.to_paste()
 
     def name_of(self, call: Call | None, part: str) -> str:
         """What to call the function or method in a sentence."""
-        if call and call.label.startswith("."):
+        if call is None:
+            return part
+        if call.label.startswith("."):
             return call.label[1:].removesuffix("()")
-        if call is None or call.label in self.key.settings.functions:
-            return call.label if call else part
+        if call.label in self.key.settings.functions:
+            return call.label
         return f"{call.label}()" if call.label.isidentifier() else part
 
-    def reads_a_variable(self, call: Call) -> bool:
-        return bool(codec.decode(call.target) == Link("action", ("read",)))
+
+def reads_a_variable(call: Call) -> bool:
+    return bool(codec.decode(call.target) == _READ)
 
 
 class _Script:
-    def __init__(self, snippets: Snippets, functions: list[Any], is_lone_call: bool) -> None:
-        self.key, self.answers, self.program = snippets.key, snippets.answers, snippets.program
-        self.functions, self.is_lone_call = functions, is_lone_call
-        self.is_whole = True  # False once something cannot be written out.
+    def __init__(self, key: Key, inputs: Inputs, is_lone_call: bool) -> None:
+        self.key, self.inputs, self.is_lone_call = key, inputs, is_lone_call
         self.shown: list[str] = []
-        self.legend: list[str] = []
-        self.source: list[str] = []
-        self.objects: dict[int, str] = {}
-        self.variables: dict[bytes, str] = {}
 
-    def to_read(self, skipped: int) -> str:
+    def to_read(self) -> str:
         lines = self.shown
         if len(lines) > MAX_CALLS_SHOWN:
             lines = [*lines[:2], "# ... and other calls, and then:", *lines[3 - MAX_CALLS_SHOWN :]]
-        return "\n".join([*lines, *self.legend[:MAX_CALLS_SHOWN]])
+        return "\n".join([*lines, *list(dict.fromkeys(self.inputs.legend))[:MAX_CALLS_SHOWN]])
 
     def to_paste(self) -> str:
-        imports = {line for line in self.source if line.startswith(("import ", "from "))}
-        body = [line for line in self.source if line not in imports]
+        lines = self.inputs.source
+        imports = {line for line in lines if line.startswith(("import ", "from "))}
         ordered = sorted(imports, key=lambda line: (line.startswith("from"), line))
-        source = "\n".join([*ordered, *body])
-        return source if self.is_whole and len(source) <= MAX_SOURCE else ""
+        source = "\n".join([*ordered, *(line for line in lines if line not in imports)])
+        return source if self.inputs.is_whole and len(source) <= MAX_SOURCE else ""
 
     def add(self, call: Call, is_last: bool) -> None:
-        self._add_surroundings(call)
-        target = codec.decode(call.target)
-        if target == ("action", ("replace",)):
-            name, value = codec.decode(call.args[1]), self._argument("value", call.args[2])
-            self._add_line(f"{name} = {value}", f"{name} = {value}")
-        elif target in (("action", ("restore",)), ("action", ("source",))):
-            self.is_whole = False
-        elif (
-            target.kind == "name"
-            and (part := self.key.settings.functions.get(call.label))
-            and part.script
-        ):
-            words = [
-                str(codec.decode(each, resolve=lambda link: link.parts[0])) for each in call.args
-            ]
-            self.shown.append(shlex.join(["python", f"{target.parts[0]}.py", *words]))
-            self.is_whole = False
+        self.inputs.add_surroundings(call)
+        target, part = codec.decode(call.target), self.key.settings.functions.get(call.label)
+        if target == _REPLACE:
+            line = f"{codec.decode(call.args[1])} = {self.inputs.argument('value', call.args[2])}"
+            self._add_line(line, line)
+        elif target == _READ:
+            variable = self.inputs.argument("", call.args[0])
+            self._add_result(call, variable, variable, is_last)
+        elif target.kind == "action":  # The others are nothing that a student could write.
+            self.inputs.is_whole = False
+        elif target.kind == "name" and part and part.script:
+            words = (codec.decode(each, resolve=lambda link: link.parts[0]) for each in call.args)
+            self.shown.append(shlex.join(["python", f"{target.parts[0]}.py", *map(str, words)]))
+            self.inputs.is_whole = False
         else:
             self._add_result(call, *self._expressions(call, target), is_last)
 
-    def _add_surroundings(self, call: Call) -> None:
-        for name, file in call.files.items():
-            content = self.answers.file(name) if file.content is None else file.content
-            if content == self.key.provided.get(name):
-                continue
-            self.legend.append(
-                f"# {name} holds {brief(content[:999].decode(errors='replace'))}"[:130]
-                if len(content) < 999
-                else f"# {name} is a file of {len(content):,} bytes"
-            )
-            self.source += [
-                "from pathlib import Path",
-                f"Path({name!r}).write_bytes({content[:MAX_FILE_PASTED]!r})",
-            ]
-            self.is_whole &= len(content) <= MAX_FILE_PASTED and "/" not in name
-        if call.stdin:
-            self.legend.append(f"# with this typed in: {brief(call.stdin)}")
-            self.source += ["import io, sys", f"sys.stdin = io.StringIO({call.stdin!r})"]
-
     def _expressions(self, call: Call, target: Link) -> tuple[str, str]:
         """To read, with arguments by name, and to paste, as the call was really made."""
-        names = self.key.parameters.get(call.label, [])
-        names = [*names, *(f"argument_{n + 1}" for n in range(len(names), len(call.args)))]
-        if target == ("action", ("read",)):
-            return (self._argument("", call.args[0]),) * 2
-        function = self._written(target)
-        args = [self._argument(name, value) for name, value in zip(names, call.args, strict=False)]
-        kwargs = [f"{word}={self._argument(word, value)}" for word, value in call.kwargs.items()]
-        if function.expression in ("getattr", "setattr") and len(args) == 2 + (
-            call.label == "setattr"
-        ):
-            return (" = ".join([f"{args[0]}.{codec.decode(call.args[1])}", *args[2:]]),) * 2
+        inputs, function = self.inputs, self.inputs.written(target)
+        names = self.key.parameters.get(call.label, [])[: len(call.args)]
+        args = [
+            inputs.argument(names[index] if index < len(names) else f"argument_{index + 1}", value)
+            for index, value in enumerate(call.args)
+        ]
+        if (function.expression, len(args)) in (("getattr", 2), ("setattr", 3)):
+            line = " = ".join([f"{args[0]}.{codec.decode(call.args[1])}", *args[2:]])
+            return line, line
         if form := _FORMS.get(function.expression):
-            return (form.format(*args),) * 2
-        self.source += function.lines
-        named = list(args)
-        for index in reversed(range(len(args)) if self.is_lone_call else ()):
-            if args[index] == names[index] or names[index].startswith("argument_"):
-                break
-            named[index] = f"{names[index]}={args[index]}"
-        to_read, to_paste = (
-            f"{function.expression}({', '.join([*each, *kwargs])})" for each in (named, args)
-        )
-        return to_read, to_paste
+            return form.format(*args), form.format(*args)
+        inputs.source += function.lines
+        kwargs = [f"{word}={inputs.argument(word, value)}" for word, value in call.kwargs.items()]
+        named = _by_name(names, args) if self.is_lone_call else args
+        to_read, to_paste = (", ".join([*each, *kwargs]) for each in (named, args))
+        return f"{function.expression}({to_read})", f"{function.expression}({to_paste})"
 
     def _add_result(self, call: Call, to_read: str, to_paste: str, is_last: bool) -> None:
         result = call.result.result if isinstance(call.result, Observed) else call.result
-        found = [
-            (path, getattr(part, "original", None) if isinstance(part, Fitted) else part)
-            for path, part in parts_of(result)
-        ]
-        new = [
-            (path, each)
-            for path, each in found
-            if isinstance(each, Handle) and each._number not in self.objects
-        ]
-        if new and call.label.startswith(".") and not call.label.endswith("()") and not is_last:
-            self.objects |= {each._number: to_paste + path for path, each in new}
-        elif new and not is_last:
-            kind = "result" if new[0][0] else re.sub(r"\W", "", new[0][1]._class.lower()) or "it"
-            name = self._unused_name(f"my_{kind}" if kind != "result" else kind)
-            self.objects |= {each._number: name + path for path, each in reversed(new)}
-            self._add_line(f"{name} = {to_read}", f"{name} = {to_paste}")
+        if not is_last and (new := self._new_objects(result)):
+            if call.label.startswith(".") and not call.label.endswith("()"):  # An attribute.
+                name = to_paste
+            else:
+                path, first = new[0]
+                kind = re.sub(r"\W", "", first._class.lower()) or "object"
+                name = self.inputs.new_name("result" if path else f"my_{kind}")
+                self._add_line(f"{name} = {to_read}", f"{name} = {to_paste}")
+            self.inputs.objects |= {each._number: name + path for path, each in reversed(new)}
         elif call.has_raised and not is_last:
-            self.source.append("import contextlib")
-            self._add_line(
-                f"{to_read}  # raised", f"with contextlib.suppress(Exception): {to_paste}"
-            )
+            self.inputs.source.append("import contextlib")
+            suppressed = f"with contextlib.suppress(Exception): {to_paste}"
+            self._add_line(f"{to_read}  # raised", suppressed)
         elif call.label in ("setattr", "setitem", "delitem") or (result is None and not is_last):
             self._add_line(to_read, to_paste)
+        elif self.is_lone_call or result is NOTHING:
+            self._add_line(to_read, f"print({to_paste})")
         else:
-            is_told = not self.is_lone_call and result is not NOTHING
-            self._add_line(
-                to_read + f"  # gave {clip(brief(result, 2), 50)}" * is_told, f"print({to_paste})"
-            )
+            self._add_line(f"{to_read}  # gave {clip(brief(result, 2), 50)}", f"print({to_paste})")
+
+    def _new_objects(self, result: object) -> list[tuple[str, Handle]]:
+        """Those in a result that later calls may use, each with the way to it."""
+        found = (
+            (path, part.original if isinstance(part, Fitted) else part)
+            for path, part in parts_of(result)
+        )
+        return [
+            (path, each)
+            for path, each in found
+            if isinstance(each, Handle) and each._number not in self.inputs.objects
+        ]
 
     def _add_line(self, to_read: str, to_paste: str) -> None:
         self.shown.append(to_read)
-        self.source.append(to_paste)
-
-    def _argument(self, name: str, encoded: bytes) -> str:
-        """The value itself if it is short, and otherwise a variable that holds it."""
-        if encoded in self.variables:
-            return self.variables[encoded]
-        name = self._unused_name(name)
-        try:
-            lines = (
-                source_for(name, codec.decode(encoded, resolve=self._written))
-                if len(encoded) < 2**16
-                else []
-            )
-        except TooLong:
-            lines = []
-        value = codec.decode(encoded, resolve=self._written)
-        if isinstance(value, Written):
-            self.source += value.lines
-            return value.expression
-        if len(lines) == 1 and len(literal := lines[0].removeprefix(f"{name} = ")) <= MAX_INLINE:
-            return literal
-        if recipe := self.key.recipes.get(self.answers.positions.get(encoded, -1)):
-            *setup, expression = recipe.splitlines()
-            lines = [*setup, f"{name} = {expression}"]
-        self.is_whole &= bool(lines)
-        self.source += lines
-        self.variables[encoded] = name
-        self.legend += self._described(name, value)
-        return name
-
-    def _described(self, name: str, value: Any) -> list[str]:
-        """Small inputs are shown whole."""
-        if isinstance(value, Fitted):
-            code = " ".join(source.text for source in self.program.upload.sources.values())
-            rows = {
-                attribute: each
-                for attribute, each in value.learned().items()
-                if is_numpy(each) and each.ndim == 1 and each.size <= MAX_ITEMS and each.any()
-            }
-            used = [attribute for attribute in rows if attribute in code] or list(rows)
-            details = [f"#   {name}.{each} is {_rounded(rows[each])}" for each in used[:3]]
-            return [f"# {name} is {kind_of(value)}", *details]
-        if is_table(value) and value.size <= MAX_ITEMS:
-            return [
-                f"# {name} is {kind_of(value)}:",
-                *(f"#   {row}" for row in shown_rows(value).split("\n")),
-            ]
-        if is_numpy(value) and value.size <= MAX_ITEMS and value.dtype.kind in "iuf":
-            return [f"# {name} is the array {_rounded(value)}"]
-        is_short = not is_numpy(value) and len(text := brief(value)) <= 160
-        return [f"# {name} is {text if is_short else kind_of(value)}"]
-
-    def _written(self, link: Link) -> Written:
-        match link:
-            case ("name", (_, name)):
-                return Written(self.program.outline.spelled.get(name, name))
-            case ("object", (number,)):
-                self.is_whole &= number in self.objects
-                return Written(self.objects.get(number, "an_earlier_result"))
-            case ("import", ("builtins", name)):
-                return Written(name)
-            case ("import", (module, name)):
-                module = module.lstrip("_")
-                return Written(f"{module}.{name}", (f"import {module}",))
-            case ("function", (number, name)):
-                written = function_source(self.functions[number])
-                self.is_whole &= written is not None
-                return written or Written(name if name.isidentifier() else "a_function")
-            case ("file", (name,)):
-                return Written(repr(name))
-        self.is_whole = False
-        return Written("...")
-
-    def _unused_name(self, name: str) -> str:
-        taken = {*self.variables.values(), *self.objects.values()}
-        taken |= {re.split(r"[.\[]", each)[0] for each in taken}
-        return next(each for n in range(1, 999) if (each := name + f"_{n}" * (n > 1)) not in taken)
+        self.inputs.source.append(to_paste)
 
 
-def _rounded(array: Any) -> str:
-    return re.sub(
-        r"-?\d+\.\d+(e[-+]?\d+)?", lambda number: f"{float(number[0]):.7g}", str(array.tolist())
-    )
+def _by_name(parameters: list[str], args: list[str]) -> list[str]:
+    """With names from the last one back to the first that is a variable of its own name."""
+    named = list(args)
+    for index in reversed(range(len(args))):
+        if index >= len(parameters) or args[index] == parameters[index]:
+            break
+        named[index] = f"{parameters[index]}={args[index]}"
+    return named

@@ -16,6 +16,20 @@ class Message(Struct, tag=True, array_like=True):
     pass
 
 
+class Question(Message):
+    serial: int
+    room: int  # For the value in the reply.
+
+    @property
+    def max_reply_bytes(self) -> int:
+        return self.room + self.room // 4
+
+
+class Answer(Message):
+    serial: int
+    printed: Short
+
+
 class Place(Struct, frozen=True, array_like=True):
     file: Short
     line: int

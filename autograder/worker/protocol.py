@@ -20,21 +20,15 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field, msgpack
 
+from autograder.worker.diagnosis_messages import DiagnosisReply, DiagnosisRequest
 from autograder.worker.load_messages import LoadReply, LoadRequest
+from autograder.worker.messages import Answer as Answer
 from autograder.worker.messages import Error, Message, Ready, Short
+from autograder.worker.messages import Question as Question
 
 MAX_DETAILS_BYTES = 2**16
 
 Watch = Literal["nothing", "arguments", "this result", "earlier result"]
-
-
-class Question(Message):
-    serial: int
-    room: int  # For the value in the reply.
-
-    @property
-    def max_reply_bytes(self) -> int:
-        return self.room + self.room // 4
 
 
 class Call(Question):
@@ -58,11 +52,6 @@ class Resume(Question):
     error: tuple[str, str] | None = None
 
 
-class Answer(Message):
-    serial: int
-    printed: Short
-
-
 class Returned(Answer):
     value: bytes
     changed: Annotated[list[tuple[int | Short, Short]], Meta(max_length=20)]
@@ -81,8 +70,8 @@ class Missing(Answer):
     name: Short
 
 
-Request = LoadRequest | Call | Resume
-Reply = Ready | LoadReply | Returned | Raised | Unsendable | Missing
+Request = LoadRequest | Call | Resume | DiagnosisRequest
+Reply = Ready | LoadReply | Returned | Raised | Unsendable | Missing | DiagnosisReply
 
 _ENCODER = msgpack.Encoder()
 # How the replies start that may be long. Their one long part is bytes, which are cheap to decode.

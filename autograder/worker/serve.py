@@ -18,6 +18,7 @@ from msgspec import msgpack
 from autograder.common import system
 from autograder.worker import protocol
 from autograder.worker.calls import Caller
+from autograder.worker.diagnosis_messages import DiagnosisRequest
 from autograder.worker.load import Loader
 from autograder.worker.load_messages import Lint, Load, Loaded, Survey
 from autograder.worker.messages import Message, Ready
@@ -93,3 +94,8 @@ def _answer(reader: io.BufferedReader, send: Callable[[Message], None]) -> None:
             send(Loaded())
         elif isinstance(request, protocol.Call):
             caller.answer(request)
+        elif isinstance(request, DiagnosisRequest):
+            from autograder.worker.editor import Editor  # A right file never needs it.
+
+            caller = caller if isinstance(caller, Editor) else Editor(caller)
+            send(caller.diagnose(request))

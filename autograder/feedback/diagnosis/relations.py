@@ -1,0 +1,157 @@
+"""A simple relation between what was returned and what was expected, on every wrong case."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from autograder.grading.case import CaseResult
+from autograder.grading.compare import NOTHING, Mismatch
+from autograder.values.arrays import REAL_NUMBERS, as_float, is_numpy, is_table, plain_numbers
+
+MAX_CASES_COMPARED = 100
+MAX_ENTRIES = 5_000
+MIN_DISTINCT_CASES = 3  # Fewer could be related by chance.
+
+Pairs = list[tuple[float, float]]  # Each number that came, with the one that was expected.
+
+
+@dataclass
+class Compared:
+    what: str
+    got: Any  # Each is a text, or a flat list of numbers.
+    wanted: Any
+    got_shape: tuple[int, ...]
+    wanted_shape: tuple[int, ...]
+
+
+def compared(result: CaseResult) -> Compared | None:
+    """The two values that a failed case compared. None if they are not both numbers or texts."""
+    error = result.error
+    if not isinstance(error, Mismatch) or error.expected is NOTHING:
+        return None
+    if isinstance(error.actual, str) and isinstance(error.expected, str):
+        is_short = len(error.actual) + len(error.expected) < 2 * MAX_ENTRIES
+        return Compared(error.what, error.actual, error.expected, (), ()) if is_short else None
+    got, wanted = _numbers(error.actual), _numbers(error.expected)
+    return Compared(error.what, got[1], wanted[1], got[0], wanted[0]) if got and wanted else None
+
+
+def _numbers(value: Any) -> tuple[tuple[int, ...], list[float]] | None:
+    if is_table(value) or is_numpy(value, "ndarray", "generic"):
+        if value.size > MAX_ENTRIES:
+            return None
+        value = (value.to_numpy() if is_table(value) else value).tolist()
+    found = ((), [value]) if type(value) in REAL_NUMBERS else plain_numbers(value)
+    if not found or len(found[1]) > MAX_ENTRIES:
+        return None
+    return found[0], list(map(as_float, found[1]))
+
+
+def relation(comparisons: list[Compared | None], are_others: bool) -> str:
+    """A sentence, or none. `are_others` says that some cases passed, or gave no result."""
+    cases = [each for each in comparisons if each]
+    is_varied = len({repr(each.wanted) for each in cases}) >= MIN_DISTINCT_CASES
+    if not is_varied or len(cases) < 0.8 * len(comparisons):
+        return ""
+    if len({(each.what, type(each.got)) for each in cases}) > 1:
+        return ""
+    is_every_case = not are_others and None not in comparisons
+    found = _of_texts(cases) if isinstance(cases[0].got, str) else _of_numbers(cases, is_every_case)
+    if not (words := next(found, "")):
+        return ""
+    scope = "In every visible case" if is_every_case else "Wherever its value is wrong"
+    if len(comparisons) == MAX_CASES_COMPARED:
+        scope = f"In the first {len(cases)} cases where its value is wrong"
+    return f"{scope}, {cases[0].what} {words}."
+
+
+def _of_texts(cases: list[Compared]) -> Iterator[str]:
+    ways: dict[str, Callable[[str], object]] = {
+        "is right but for its capital letters": str.lower,
+        "is right but for its spaces or line breaks": lambda text: "".join(text.split()),
+        "has the right lines in the wrong order": lambda text: sorted(text.splitlines()),
+        "is right but for its punctuation or spacing": lambda t: [c for c in t if c.isalnum()],
+    }
+    for words, reduced in ways.items():
+        if all(reduced(each.got) == reduced(each.wanted) for each in cases):
+            yield words
+    if all(each.got == each.wanted[::-1] for each in cases):
+        yield "is backwards"
+
+
+def _of_numbers(cases: list[Compared], is_every_case: bool) -> Iterator[str]:
+    def always(rearranged: Callable[[Compared], tuple[list[float], list[float]]]) -> bool:
+        return all(_are_close(*rearranged(each)) for each in cases)
+
+    are_turned = all(len(e.got_shape) == 2 and e.got_shape == e.wanted_shape[::-1] for e in cases)
+    if are_turned and always(lambda each: (_transposed(each.got, each.got_shape[1]), each.wanted)):
+        yield "has its rows and columns exchanged"
+    if always(lambda each: (each.got, each.wanted)):
+        if all(each.got_shape != each.wanted_shape for each in cases):
+            yield "has the right numbers in the wrong shape"
+        return
+    arrangements: dict[str, Callable[[Compared], tuple[list[float], list[float]]]] = {
+        "is in reverse order": lambda each: (each.got[::-1], each.wanted),
+        "has the right numbers in the wrong order": lambda e: (sorted(e.got), sorted(e.wanted)),
+        "lacks its last item": lambda each: (each.got, each.wanted[:-1]),
+        "lacks its first item": lambda each: (each.got, each.wanted[1:]),
+        "has one item too many at its end": lambda each: (each.got[:-1], each.wanted),
+        "has one item too many at its start": lambda each: (each.got[1:], each.wanted),
+    }
+    if all(each.got_shape and each.wanted_shape for each in cases):
+        yield from (words for words, way in arrangements.items() if always(way))
+    if is_every_case and all(each.got == cases[0].got and each.got for each in cases):
+        yield "is the same, whatever the input"
+    if all(each.got_shape == each.wanted_shape for each in cases):
+        by_case = [list(zip(each.got, each.wanted, strict=True)) for each in cases]
+        yield from _of_entries([pair for pairs in by_case for pair in pairs])
+        if all(len(set(each.wanted)) > 2 for each in cases) and all(map(_factor, by_case)):
+            yield "is in the right proportions, but on the wrong scale"
+
+
+def _of_entries(pairs: Pairs) -> Iterator[str]:
+    def always(expected: Callable[[float], float]) -> bool:
+        return _are_close([got for got, _ in pairs], [expected(wanted) for _, wanted in pairs])
+
+    if not all(abs(got) < 1e100 and abs(wanted) < 1e100 for got, wanted in pairs):
+        return
+    gap = pairs[0][0] - pairs[0][1]
+    if always(lambda wanted: wanted + gap):
+        yield f"is {abs(gap):.6g} too {'high' if gap > 0 else 'low'}"
+    if factor := _factor(pairs):
+        yield (
+            "has the wrong sign"
+            if math.isclose(factor, -1)
+            else f"is {factor:.6g} times what it should be"
+        )
+    forms: dict[str, Callable[[float], float]] = {
+        "is 1 minus what it should be": lambda wanted: 1 - wanted,
+        "is the square of what it should be": lambda wanted: wanted**2,
+        "is the square root of what it should be": lambda wanted: abs(wanted) ** 0.5,
+        "is 1 divided by what it should be": lambda wanted: 1 / wanted if wanted else math.inf,
+        "has lost its minus signs": abs,
+        "has lost what follows the decimal point": math.trunc,
+    }
+    yield from (words for words, form in forms.items() if always(form))
+    for digits in range(6):
+        if all(math.isclose(got, round(wanted, digits), abs_tol=1e-12) for got, wanted in pairs):
+            yield "has been rounded"
+
+
+def _factor(pairs: Pairs) -> float:
+    """What each expected number was multiplied by, or 0 if there is no one such factor."""
+    got, wanted = max(pairs, key=lambda pair: abs(pair[1]))
+    factor = got / wanted if wanted else 0
+    is_steady = _are_close([got for got, _ in pairs], [factor * wanted for _, wanted in pairs])
+    return factor if is_steady and not math.isclose(factor, 1, rel_tol=1e-5) else 0
+
+
+def _transposed(entries: list[float], width: int) -> list[float]:
+    return [entry for column in range(width) for entry in entries[column::width]]
+
+
+def _are_close(ours: list[float], theirs: list[float]) -> bool:
+    return len(ours) == len(theirs) and all(
+        math.isclose(a, b, rel_tol=1e-6, abs_tol=1e-9) for a, b in zip(ours, theirs, strict=True)
+    )

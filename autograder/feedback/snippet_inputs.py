@@ -1,0 +1,144 @@
+"""The inputs of a snippet: how each is written in a call, described, and made again."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from autograder.common.text import clip
+from autograder.feedback.function_source import function_source
+from autograder.grading.answers import Answers
+from autograder.grading.key import Key
+from autograder.grading.sides import Call
+from autograder.sandbox.program import Program
+from autograder.values import codec
+from autograder.values.arrays import is_numpy, is_table
+from autograder.values.describe import MAX_ITEMS, brief, kind_of, shown_rows
+from autograder.values.literal import TooLong, Written, source_for
+from autograder.values.stand_ins import Fitted, Link
+
+MAX_INLINE = 40
+MAX_DESCRIBED = 160
+MAX_ATTRIBUTES_DESCRIBED = 3
+MAX_FILE_PASTED = 1_500
+MAX_ENCODED_BYTES = 2**16  # No larger value could be written out briefly.
+
+
+class Inputs:
+    def __init__(self, key: Key, answers: Answers, program: Program) -> None:
+        self.key, self.answers, self.program = key, answers, program
+        self.legend: list[str] = []  # Comments that say what the variables hold.
+        self.source: list[str] = []
+        self.is_whole = True  # False once something cannot be written out.
+        # Of the case that is being written:
+        self.objects: dict[int, str] = {}  # The expression for each, by its number in the worker.
+        self.functions: Sequence[Callable[..., Any]] = ()
+        self._variables: dict[bytes, str] = {}
+        self._names: set[str] = set()
+
+    def new_name(self, wanted: str) -> str:
+        name, count = wanted, 1
+        while name in self._names:
+            count += 1
+            name = f"{wanted}_{count}"
+        self._names.add(name)
+        return name
+
+    def argument(self, parameter: str, encoded: bytes) -> str:
+        """The value itself if it is short, and otherwise a variable that holds it."""
+        if encoded in self._variables:
+            return self._variables[encoded]
+        value = codec.decode(encoded, resolve=self.written)
+        if isinstance(value, Written):
+            self.source += value.lines
+            return value.expression
+        is_small = len(encoded) < MAX_ENCODED_BYTES
+        match _assignment("_", value) if is_small else []:
+            case [line] if len(literal := line.removeprefix("_ = ")) <= MAX_INLINE:
+                return literal
+        name = self._variables[encoded] = self.new_name(parameter)
+        if recipe := self.key.recipes.get(self.answers.position(encoded)):
+            *setup, expression = recipe.splitlines()
+            lines = [*setup, f"{name} = {expression}"]
+        else:
+            lines = _assignment(name, value) if is_small else []
+        self.is_whole &= bool(lines)
+        self.source += lines
+        self.legend += self._described(name, value)
+        return name
+
+    def add_surroundings(self, call: Call) -> None:
+        """The files that a call is given, and what is typed in."""
+        for name, file in call.files.items():
+            content = self.answers.file(name) if file.content is None else file.content
+            if content == self.key.provided.get(name):
+                continue
+            if len(content) > MAX_FILE_PASTED:
+                self.legend.append(f"# {name} is a file of {len(content):,} bytes")
+                self.is_whole = False
+                continue
+            text = clip(brief(content.decode(errors="replace")), MAX_DESCRIBED)
+            self.legend.append(f"# {name} holds {text}")
+            self.source += ["from pathlib import Path", f"Path({name!r}).write_bytes({content!r})"]
+            self.is_whole &= "/" not in name
+        if call.stdin:
+            self.legend.append(f"# with this typed in: {brief(call.stdin)}")
+            self.source += ["import io, sys", f"sys.stdin = io.StringIO({call.stdin!r})"]
+
+    def written(self, link: Link) -> Written:
+        """What stands in source for something that is not data."""
+        match link:
+            case ("name", (_, name)):
+                return Written(self.program.outline.spelled.get(name, name))
+            case ("object", (number,)):
+                self.is_whole &= number in self.objects
+                return Written(self.objects.get(number, "an_earlier_result"))
+            case ("import", ("builtins", name)):
+                return Written(name)
+            case ("import", (module, name)):
+                module = module.lstrip("_")
+                return Written(f"{module}.{name}", (f"import {module}",))
+            case ("function", (number, name)):
+                written = function_source(self.functions[number])
+                self.is_whole &= written is not None
+                return written or Written(name if name.isidentifier() else "a_function")
+            case ("file", (name,)):
+                return Written(repr(name))
+        self.is_whole = False
+        return Written("...")
+
+    def _described(self, name: str, value: Any) -> list[str]:
+        """Small inputs are shown whole."""
+        heading = f"# {name} is {kind_of(value)}"
+        if isinstance(value, Fitted):
+            return [heading, *(f"#   {name}.{each}" for each in self._attributes(value))]
+        if is_table(value) and value.size <= MAX_ITEMS:
+            return [f"{heading}:", *(f"#   {row}" for row in shown_rows(value).split("\n"))]
+        if is_numpy(value) and value.size <= MAX_ITEMS and value.dtype.kind in "iuf":
+            return [f"# {name} is the array {_rounded(value)}"]
+        if not is_numpy(value) and len(text := brief(value)) <= MAX_DESCRIBED:
+            return [f"# {name} is {text}"]
+        return [heading]
+
+    def _attributes(self, model: Fitted) -> list[str]:
+        """Its short rows of numbers: those that the student's code names, if it names any."""
+        code = " ".join(source.text for source in self.program.upload.sources.values())
+        rows = {
+            attribute: row
+            for attribute, row in model.learned().items()
+            if is_numpy(row) and row.ndim == 1 and row.size <= MAX_ITEMS and row.any()
+        }
+        used = [attribute for attribute in rows if attribute in code] or list(rows)
+        return [f"{each} is {_rounded(rows[each])}" for each in used[:MAX_ATTRIBUTES_DESCRIBED]]
+
+
+def _assignment(name: str, value: object) -> list[str]:
+    try:
+        return source_for(name, value)
+    except TooLong:
+        return []
+
+
+def _rounded(array: Any) -> str:
+    return re.sub(
+        r"-?\d+\.\d+(e[-+]?\d+)?", lambda number: f"{float(number[0]):.7g}", str(array.tolist())
+    )

@@ -1,0 +1,61 @@
+"""What is plainly amiss in a function's code, whether or not any edit would repair it."""
+
+import ast
+from collections.abc import Iterator
+
+from autograder.worker.diagnosis_messages import Slip
+from autograder.worker.edit import FUNCTIONS, LOOPS
+from autograder.worker.edit_scope import Scope
+from autograder.worker.edit_site import Site, is_inert
+from autograder.worker.messages import Place
+from autograder.worker.names import changed_by
+
+
+def facts_about(site: Site, file: str, is_graded: bool) -> Iterator[Slip]:
+    def slip(kind: str, node: ast.stmt | ast.expr, name: str = "") -> Slip:
+        return Slip(kind, Place(file, node.lineno), name[:100])
+
+    if not site.is_function:
+        return
+    for name in sorted(changed_by(site.root) & site.top_level.keys()):
+        yield slip("shared state", site.top_level[name], name)
+    for loop in site.nodes:
+        if isinstance(loop, LOOPS) and site.has_run(loop):
+            may_skip = any(isinstance(node, ast.Continue) for node in ast.walk(loop))
+            if not may_skip and (end := _always_returns(loop.body)):
+                yield slip("one round", end)
+    if is_graded:
+        for name in site.unused_inputs:
+            yield slip("unused parameter", site.root, name)
+
+
+def _always_returns(block: list[ast.stmt]) -> ast.stmt | None:
+    """The return that ends the block, if every way through it ends in one."""
+    match block:
+        case [*_, ast.Return() as last]:
+            return last
+        case [*_, ast.If(body=body, orelse=otherwise)] if _always_returns(body):
+            return _always_returns(otherwise)
+    return None
+
+
+def falls_off_at(scope: Scope, last_return: tuple[Place, str, bool] | None) -> Slip | None:
+    """Where the function that returned last gave None: at such a return, or for want of any."""
+    if not last_return or not last_return[2]:
+        return None
+    place, name, _ = last_return
+    for statement in scope.statements.get(place.file, []):
+        for function in ast.walk(statement):
+            if not isinstance(function, FUNCTIONS) or function.name != name:
+                continue
+            if not function.lineno <= place.line <= (function.end_lineno or 0):
+                continue
+            for node in ast.walk(function):
+                if isinstance(node, ast.Return) and node.lineno == place.line:
+                    is_plain = node.value is None or isinstance(node.value, ast.Constant)
+                    return Slip("returns None", place, name[:100]) if is_plain else None
+            last = [each for each in function.body if not is_inert(each)][-1:]
+            if last and place.line > (last[0].end_lineno or 0):  # At a stray docstring.
+                place = Place(place.file, last[0].lineno)
+            return Slip("no return", place, name[:100])
+    return None

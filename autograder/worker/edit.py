@@ -1,0 +1,107 @@
+"""One small edit to a solution's syntax tree, and the code that results from applying some."""
+
+import ast
+import copy
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeVar
+
+N = TypeVar("N", bound=ast.AST)
+Changes = dict[ast.AST, Any]  # What replaces each node: a node or, for a statement, a list.
+
+LIKELY, POSSIBLE, UNLIKELY = range(3)
+STEP_HOOK = "__step__"  # A builtin that the editor adds.
+# A `for` nearly always ends, so its rounds count for less than a `while`'s or a recursion's.
+_STEP_COSTS: dict[type, int] = {ast.For: 1, ast.While: 10, ast.FunctionDef: 3}
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+LOOPS = (ast.For, ast.While)
+
+
+@dataclass
+class Edit:
+    kind: str  # feedback/diagnosis/slips.py has the words for each.
+    rank: int
+    line: int
+    changes: Changes
+    name: str = ""
+
+
+def replacing(old: Any, new: Any, kind: str, rank: int, name: str = "") -> Edit:
+    return Edit(kind, rank, old.lineno, {old: new}, name)
+
+
+def altered(node: N, **fields: Any) -> N:
+    """A copy with other values in these fields. The original tree is never changed."""
+    new = copy.copy(node)
+    vars(new).update(fields)
+    return new
+
+
+def written(template: str, **holes: ast.AST) -> Any:
+    """The statement or expression in `template`, with nodes in place of the names in `holes`."""
+    tree = _parsed(template)
+    changes: Changes = {
+        node: holes[node.id]
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Name) and node.id in holes
+    }
+    return _Filling(changes).copy(tree)
+
+
+@cache
+def _parsed(template: str) -> ast.AST:
+    statement = ast.parse(template).body[0]
+    return statement.value if isinstance(statement, ast.Expr) else statement
+
+
+@dataclass
+class _Filling:
+    holes: Changes
+
+    def copy(self, node: Any) -> Any:
+        if isinstance(node, list):
+            return list(map(self.copy, node))
+        if not isinstance(node, ast.AST):
+            return node
+        if node in self.holes:
+            return self.holes[node]
+        return type(node)(**{name: self.copy(value) for name, value in ast.iter_fields(node)})
+
+
+def edited(statement: ast.stmt, edits: Iterable[Edit]) -> list[ast.stmt]:
+    """A copy with the edits made, in which each loop and function counts its steps."""
+    pending: dict[ast.AST, list[Any]] = {}
+    for edit in edits:
+        for old, new in edit.changes.items():
+            pending.setdefault(old, []).append(new)
+    return _copied([statement], pending, statement.lineno)  # type: ignore[no-any-return]
+
+
+def _copied(node: Any, pending: dict[ast.AST, list[Any]], line: int) -> Any:
+    if isinstance(node, list):
+        copies = [_copied(each, pending, line) for each in node]
+        return [one for each in copies for one in (each if isinstance(each, list) else [each])]
+    if not isinstance(node, ast.AST) or not node._fields:
+        return node
+    line = getattr(node, "lineno", line)
+    if pending.get(node):  # Taken out first, since what replaces a node may contain it.
+        return _copied(pending[node].pop(), pending, line)
+    new: Any = type(node)(
+        **{name: _copied(value, pending, line) for name, value in ast.iter_fields(node)}
+    )
+    new.lineno = new.end_lineno = line
+    new.col_offset = new.end_col_offset = 0
+    if cost := _STEP_COSTS.get(type(node)):
+        step = _copied(ast.Expr(_step(cost)), {}, line)
+        has_docstring = isinstance(node, FUNCTIONS) and ast.get_docstring(new, False) is not None
+        new.body.insert(has_docstring, step)
+    elif isinstance(node, ast.comprehension):
+        new.ifs.insert(0, _copied(_step(1), {}, line))
+    elif getattr(new, "body", None) == []:
+        new.body = _copied([ast.Pass()], {}, line)
+    return new
+
+
+def _step(cost: int) -> ast.Call:
+    return ast.Call(ast.Name(STEP_HOOK, ast.Load()), [ast.Constant(cost)], [])

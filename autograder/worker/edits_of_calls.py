@@ -1,0 +1,160 @@
+"""Edits that would undo a slip in a call: of the wrong function, or with the wrong arguments."""
+
+import ast
+import builtins
+from collections.abc import Iterator
+
+from autograder.worker.edit import LIKELY, POSSIBLE, UNLIKELY, Edit, altered, replacing, written
+from autograder.worker.edit_site import Site
+from autograder.worker.edits_of_expressions import neighbours_swapped
+
+# Names that are taken for one another.
+_FAMILIES = [
+    family.split()
+    for family in (
+        "sum mean median max min",
+        "sum cumsum",
+        "sum len",
+        "std var",
+        "argmax argmin",
+        "argmax max",
+        "argmin min",
+        "idxmax max",
+        "idxmin min",
+        "sort argsort",
+        "sorted reversed list set tuple",
+        "any all",
+        "floor ceil round",
+        "int round float",
+        "zeros ones",
+        "zeros_like ones_like",
+        "cov corrcoef",
+        "eig eigh",
+        "dot outer multiply",
+        "hstack vstack",
+        "size ndim",
+        "count size nunique sum",
+        "loc iloc",
+        "head tail",
+        "append extend",
+        "keys values items",
+        "lower upper title capitalize",
+        "strip lstrip rstrip",
+        "find rfind index count",
+        "startswith endswith",
+        "isalpha isalnum isdigit",
+        "read readline readlines",
+        "pop popleft",
+        "union intersection difference",
+        "fit partial_fit fit_transform transform inverse_transform",
+        "predict predict_proba decision_function",
+        "singular_values_ explained_variance_ explained_variance_ratio_",
+    )
+]
+_REDUCTIONS = "sum mean median std var min max argmax argmin cumsum any all norm sort flip"
+# Options that are often forgotten: the functions that have each, and the values to try.
+_OPTIONS: tuple[tuple[str, str, tuple[object, ...]], ...] = (
+    (f"{_REDUCTIONS} concatenate concat drop", "axis", (0, 1)),
+    ("std var cov", "ddof", (0, 1)),
+    ("sum mean std", "keepdims", (True,)),
+    ("cov corrcoef", "rowvar", (False,)),
+    ("svd", "full_matrices", (False,)),
+    ("svd", "compute_uv", (False,)),
+    ("sorted sort", "reverse", (True,)),
+    ("sort_values", "ascending", (False,)),
+    ("searchsorted", "side", ("right",)),
+    ("enumerate", "start", (1,)),
+    ("print", "end", ("",)),
+    ("print", "sep", ("",)),
+    ("to_csv", "index", (False,)),
+    ("reset_index", "drop", (True,)),
+    ("PCA", "svd_solver", ("randomized",)),
+)
+_KEYWORDS_FOR_INPUTS = ("random_state", "n_components", "key")
+
+
+def edits_of_call(node: ast.Call | ast.Attribute, site: Site) -> Iterator[Edit]:
+    if isinstance(node, ast.Attribute):
+        yield from _of_attribute(node, site)
+        return
+    function, arguments = node.func, node.args
+    name = function.id if isinstance(function, ast.Name) else getattr(function, "attr", "")
+    is_method = isinstance(function, ast.Attribute) and site.is_a_value(function.value)
+    if isinstance(function, ast.Name):
+        for other in _relatives(name):
+            if other in site.globals or hasattr(builtins, other):
+                yield replacing(function, written(other), "function", LIKELY, name)
+    if name != "print":
+        owner = [function.value] if is_method and isinstance(function, ast.Attribute) else []
+        rank = LIKELY if name in ("round", "abs", "int", "sqrt", "sorted", "set") else POSSIBLE
+        for inner in [*owner, *arguments[:1]]:
+            yield replacing(node, inner, "extra step", rank, name)
+    if is_method and not arguments:
+        yield replacing(node, function, "not callable", POSSIBLE, name)
+    if len(arguments) == 1 and getattr(function, "id", None) in site.variables:
+        yield replacing(
+            node, written("x[i]", x=function, i=arguments[0]), "not callable", LIKELY, name
+        )
+    if name == "predict":
+        scores = altered(node, func=altered(function, attr="predict_proba"))
+        yield replacing(node, written("x[:, 1]", x=scores), "function", LIKELY, name)
+    if name == "len" and len(arguments) == 1:
+        yield replacing(node, written("range(x)", x=node), "loop range", POSSIBLE)
+        yield replacing(node, written("x.shape[1]", x=arguments[0]), "axis", POSSIBLE)
+    yield from _of_arguments(node, name, site)
+
+
+def _of_arguments(node: ast.Call, name: str, site: Site) -> Iterator[Edit]:
+    def given(*arguments: ast.expr) -> ast.Call:
+        return altered(node, args=list(arguments))
+
+    def with_keyword(word: str, value: ast.expr) -> ast.Call:
+        return altered(node, keywords=[*node.keywords, ast.keyword(word, value)])
+
+    arguments, words = node.args, {each.arg for each in node.keywords}
+    for new in neighbours_swapped(arguments[:4]):
+        yield replacing(node, given(*new, *arguments[4:]), "swapped", LIKELY)
+    for dropped in arguments if len(arguments) < 5 else []:
+        rest = [each for each in arguments if each is not dropped]
+        yield replacing(node, given(*rest), "extra argument", POSSIBLE, name)
+    for keyword in node.keywords:
+        fewer = altered(node, keywords=[each for each in node.keywords if each is not keyword])
+        yield replacing(node, fewer, "option", LIKELY, name)
+    if name == "range" and len(arguments) == 1:
+        yield replacing(node, given(ast.Constant(1), *arguments), "loop range", LIKELY)
+        yield replacing(node, written("range(1, x + 1)", x=arguments[0]), "loop range", LIKELY)
+        yield replacing(node, given(written("len(x)", x=arguments[0])), "loop range", LIKELY)
+    elif name == "range" and len(arguments) == 2:
+        yield replacing(node, written("range(x - 1)", x=arguments[1]), "loop range", POSSIBLE)
+    elif name == "pop" and not arguments:
+        yield replacing(node, given(ast.Constant(0)), "index", LIKELY)
+    for functions, word, values in _OPTIONS:
+        if name in functions.split() and word not in words and (word != "axis" or site.has_arrays):
+            kind = {"axis": "axis", "start": "off by one"}.get(word, "option")
+            for value in values:
+                yield replacing(node, with_keyword(word, ast.Constant(value)), kind, LIKELY, name)
+    for unused in site.unused_inputs:
+        calls = [with_keyword(word, written(unused)) for word in (unused, *_KEYWORDS_FOR_INPUTS)]
+        rank = LIKELY if name[:1].isupper() or name == "sample" else UNLIKELY
+        for call in [*calls, given(*arguments, written(unused))]:
+            yield replacing(node, call, "unused parameter", rank, unused)
+
+
+def _of_attribute(node: ast.Attribute, site: Site) -> Iterator[Edit]:
+    is_called = getattr(site.parents[node], "func", None) is node
+    kind = "function" if is_called else "attribute"
+    others = _relatives(node.attr)
+    if ast.unparse(node.value) == "self":
+        others += site.seen.attributes
+    for other in others:
+        if other != node.attr:
+            yield replacing(node, altered(node, attr=other), kind, LIKELY, node.attr)
+    if node.attr == "T":
+        yield replacing(node, node.value, "orientation", LIKELY)
+    elif site.is_a_value(node) and not node.attr.endswith("_"):
+        yield replacing(node, written("x()", x=node), "not called", LIKELY, node.attr)
+
+
+def _relatives(name: str) -> list[str]:
+    found = (other for family in _FAMILIES if name in family for other in family if other != name)
+    return list(dict.fromkeys(found))

@@ -1,0 +1,309 @@
+"""Edits that would undo a slip in an operator, a constant, a name or an index."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from autograder.worker.edit import LIKELY, POSSIBLE, UNLIKELY, Edit, altered, replacing, written
+from autograder.worker.edit_site import ARRAYS, NUMERIC, SEQUENCES, SIZED, Site
+
+_BOUNDARY: dict[type, type] = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}
+_COMPARISONS: dict[type, tuple[type, ...]] = {
+    **dict.fromkeys((ast.Lt, ast.LtE), (ast.Gt, ast.GtE, ast.Eq)),
+    **dict.fromkeys((ast.Gt, ast.GtE), (ast.Lt, ast.LtE, ast.Eq)),
+    ast.Eq: (ast.NotEq, ast.LtE, ast.GtE, ast.Lt, ast.Gt, ast.In),
+    ast.NotEq: (ast.Eq, ast.Lt, ast.Gt, ast.NotIn),
+    ast.In: (ast.NotIn, ast.Eq),
+    ast.NotIn: (ast.In,),
+    ast.Is: (ast.Eq, ast.IsNot),
+    ast.IsNot: (ast.NotEq, ast.Is),
+}
+OPERATORS: dict[type, tuple[type, ...]] = {
+    ast.Add: (ast.Sub, ast.Mult),
+    ast.Sub: (ast.Add, ast.Div),
+    ast.Mult: (ast.Div, ast.Add, ast.MatMult),
+    ast.Div: (ast.FloorDiv, ast.Mult, ast.Sub),
+    ast.FloorDiv: (ast.Div, ast.Mod),
+    ast.Mod: (ast.FloorDiv,),
+    ast.MatMult: (ast.Mult,),
+    ast.Pow: (ast.Mult,),
+    ast.BitAnd: (ast.BitOr,),
+    ast.BitOr: (ast.BitAnd,),
+}
+_MEANT_AS_EMPTY = ("()", "[]", "''", "{}", "None", "False", "0")
+# A step that may have been left out: how to put it in, the values that it suits, and its kind.
+_MISSING_STEPS = (
+    ("x.T", {"matrix"}, "orientation"),
+    ("x[0]", SEQUENCES, "nesting"),
+    ("x.ravel()", {"matrix"}, "shape"),
+    ("x.reshape(1, -1)", {"vector"}, "shape"),
+    ("x.reshape(-1, 1)", {"vector"}, "shape"),
+    ("x[::-1]", SEQUENCES | {"text"}, "order"),
+    ("x[:, ::-1]", {"matrix"}, "order"),
+    ("sorted(x)", {"list", "collection"}, "order"),
+    ("x[(-x).argsort()]", {"vector"}, "order"),
+    ("x.copy()", SEQUENCES | {"collection"}, "no copy"),
+    ("x ** 2", NUMERIC, "power"),
+    ("x ** 0.5", NUMERIC, "power"),
+    ("abs(x)", NUMERIC, "sign"),
+    ("-x", NUMERIC, "sign"),
+    ("1 - x", NUMERIC, "complement"),
+    ("x - x.mean(axis=0)", {"matrix"}, "missing step"),
+    ("x / x.sum()", {"vector"}, "missing step"),
+    ("x.cumsum()", {"vector"}, "missing step"),
+    ("x + (x == 0)", {"vector"}, "zero"),
+    ("x[:, 1]", {"matrix"}, "nesting"),
+    ("len(x)", SIZED, "missing step"),
+    ("sum(x)", SEQUENCES, "missing step"),
+    ("x.mean()", ARRAYS, "missing step"),
+    ("list(x)", {"other", "collection", "list"}, "type"),
+    ("int(x)", {"text", "number"}, "type"),
+    ("float(x)", {"text"}, "type"),
+    ("str(x)", {"number"}, "type"),
+    ("x.strip()", {"text"}, "text"),
+    ("x.lower()", {"text"}, "text"),
+)
+
+
+def edits_of_expression(node: ast.expr, site: Site) -> Iterator[Edit]:
+    match node:
+        case ast.Compare():
+            yield from _of_comparison(node)
+        case ast.BoolOp():
+            yield from _of_logic(node)
+        case ast.BinOp():
+            yield from _of_arithmetic(node, site)
+        case ast.UnaryOp(ast.USub(), operand):
+            yield replacing(node, operand, "sign", LIKELY)
+        case ast.UnaryOp(_, operand):
+            yield replacing(node, operand, "reversed condition", LIKELY)
+        case ast.Constant():
+            yield from _of_constant(node, site)
+        case ast.Name(ctx=ast.Load()) if site.is_a_value(node):
+            yield from _of_variable(node, site)
+        case ast.Name(name, ast.Load()) if "self" in site.parameters and name not in site.globals:
+            if name not in site.globals.get("__builtins__", ()):
+                yield replacing(node, written(f"self.{name}"), "no self", LIKELY, name)
+        case ast.Subscript():
+            yield from _of_subscript(node, site)
+        case ast.Tuple(items) | ast.List(items):
+            yield from _of_items(node, items, site)
+        case ast.IfExp(body=body, orelse=other):
+            swapped = altered(node, body=other, orelse=body)
+            yield replacing(node, swapped, "reversed condition", LIKELY)
+    if site.is_a_value(node):
+        yield from _off_by_one(node, site)
+        yield from _missing_steps(node, site)
+        if isinstance(node, ast.Constant | ast.List) and not site.is_a_result(node):
+            for name in site.unused_inputs:
+                yield replacing(node, written(name), "unused parameter", LIKELY, name)
+
+
+def _of_comparison(node: ast.Compare) -> Iterator[Edit]:
+    def with_operator(index: int, new: type) -> ast.Compare:
+        return altered(node, ops=[*node.ops[:index], new(), *node.ops[index + 1 :]])
+
+    for index, operator in enumerate(map(type, node.ops)):
+        if operator in _BOUNDARY:
+            yield replacing(node, with_operator(index, _BOUNDARY[operator]), "boundary", LIKELY)
+        for position, new in enumerate(_COMPARISONS[operator]):
+            rank = LIKELY if position < 2 else POSSIBLE
+            yield replacing(node, with_operator(index, new), "comparison", rank)
+    match node.ops:
+        case [ast.Eq() | ast.Is() | ast.NotEq() | ast.IsNot() as test] if (
+            ast.unparse(node.comparators[0]) in _MEANT_AS_EMPTY
+        ):
+            sign = "==" if isinstance(test, ast.Eq | ast.Is) else "!="
+            yield replacing(node, written(f"len(x) {sign} 0", x=node.left), "empty test", LIKELY)
+
+
+def _of_logic(node: ast.BoolOp) -> Iterator[Edit]:
+    match node.values:
+        case [ast.Compare() as first, ast.Constant() | ast.List() | ast.Tuple() as lone]:
+            both = altered(node, values=[first, altered(first, comparators=[lone])])
+            yield replacing(node, both, "lone operand", LIKELY)
+    other = ast.Or() if isinstance(node.op, ast.And) else ast.And()
+    yield replacing(node, altered(node, op=other), "logic", LIKELY)
+    for dropped in node.values:
+        rest = [each for each in node.values if each is not dropped]
+        fewer = altered(node, values=rest) if rest[1:] else rest[0]
+        yield replacing(node, fewer, "extra condition", POSSIBLE)
+
+
+def _of_arithmetic(node: ast.BinOp, site: Site) -> Iterator[Edit]:
+    left, right, operator = node.left, node.right, type(node.op)
+    others = OPERATORS.get(operator, ())
+    if operator in (ast.Mult, ast.BitXor) and ast.unparse(right) in ("2", "3", "0.5"):
+        others = (ast.Pow, *others)  # Any other power could be too large to work out.
+    is_by_one = operator in (ast.Add, ast.Sub) and ast.unparse(right) == "1"
+    if is_by_one:
+        yield replacing(node, left, "off by one", LIKELY)
+    for new in others:
+        if new is not ast.MatMult or site.has_arrays:
+            kind = "off by one" if is_by_one else "operator"
+            yield replacing(node, altered(node, op=new()), kind, LIKELY)
+    if operator in (ast.Sub, ast.Div, ast.FloorDiv, ast.Mod, ast.MatMult, ast.Add):
+        yield replacing(node, altered(node, left=right, right=left), "swapped", POSSIBLE)
+    if operator is ast.Pow:
+        yield replacing(node, left, "power", LIKELY)
+    else:
+        for kept, dropped in ((left, right), (right, left))[is_by_one:]:
+            rank = LIKELY if isinstance(dropped, ast.Constant) else POSSIBLE
+            yield replacing(node, kept, "extra term", rank)
+    if isinstance(left, ast.BinOp) and ast.Pow not in (operator, type(left.op)):
+        regrouped = altered(left, right=altered(node, left=left.right))
+        yield replacing(node, regrouped, "brackets", LIKELY)
+    if isinstance(right, ast.BinOp) and operator is not ast.Pow:
+        regrouped = altered(right, left=altered(node, right=right.left))
+        yield replacing(node, regrouped, "brackets", LIKELY)
+
+
+def _of_constant(node: ast.Constant, site: Site) -> Iterator[Edit]:
+    value, parent = node.value, site.parents[node]
+    likely: list[Any] = []
+    possible: list[Any] = []
+    kind = "constant"
+    if isinstance(value, bool):
+        likely = [not value]
+    elif isinstance(value, int | float):
+        named = [int(each) for each in re.findall(r"\d{1,4}", getattr(site.root, "name", ""))]
+        possible = [0, 1, 2, -value, *named]
+        if isinstance(value, int):
+            likely = [value + 1, value - 1]
+            possible += range(13) if isinstance(parent, ast.arguments) else []
+        else:
+            likely = [1 - value, *(each / 100 for each in named)]
+            possible += [value + gap for gap in (0.05, -0.05, 0.1, -0.1, 1, -1)]
+            possible += [value * 100, value * 10, value / 10]
+        likely += [value / 100] * (value > 10)
+        if isinstance(parent, ast.Assign) and value in (0, 1, -1):
+            kind, possible = "start", [*possible, float("inf"), float("-inf")]
+        elif isinstance(parent, ast.keyword) and parent.arg == "axis":
+            kind, likely, possible = "axis", [int(not value), None], []
+        elif site.is_a_position(node):
+            kind = "index"
+        elif isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Pow):
+            kind, possible = "power", [0.5, 2]
+    elif isinstance(value, str):
+        kind = "text"
+        likely = [value.lower(), value.capitalize(), value.upper(), value.strip(), f"{value} "]
+        likely += [value.rstrip(".!:"), f"{value}\n", "", " ", ","]
+        texts = (each.value for each in site.nodes if isinstance(each, ast.Constant))
+        possible = [each for each in texts if isinstance(each, str)][:6]
+        possible += {"w": ["a"], "a": ["w"], "left": ["right"], "right": ["left"]}.get(value, [])
+    tried = {value}
+    for rank, values in ((LIKELY, likely), (POSSIBLE, possible)):
+        for each in values:
+            if (new := round(each, 10) if isinstance(each, float) else each) not in tried:
+                tried.add(new)
+                yield replacing(node, ast.Constant(new), kind, rank)
+
+
+def _of_variable(node: ast.Name, site: Site) -> Iterator[Edit]:
+    name, kinds = node.id, site.kinds_of(node)
+    if name not in site.variables:
+        for other in site.inputs:
+            rank = LIKELY if other in site.unused else POSSIBLE
+            yield replacing(node, written(other), "top-level variable", rank, name)
+        return
+    for other in site.variables:
+        if other != name and other in site.seen.kinds and other != "self":
+            is_alike = site.seen.kinds[other] in kinds
+            rank = (POSSIBLE if is_alike else UNLIKELY) - (other in site.unused)
+            if is_alike or other in site.unused or site.is_a_result(node):
+                yield replacing(node, written(other), "variable", rank)
+    if "self" in site.parameters and name != "self":
+        yield replacing(node, written(f"self.{name}"), "no self", POSSIBLE, name)
+    loop = site.loop_around(node)
+    if isinstance(loop, ast.For) and ast.unparse(loop.target) == name:
+        for sequence in site.inputs_of(SEQUENCES):
+            yield replacing(node, written(f"{sequence}[{name}]"), "position or item", POSSIBLE)
+
+
+def _of_subscript(node: ast.Subscript, site: Site) -> Iterator[Edit]:
+    def indexed(new: ast.AST) -> ast.Subscript:
+        return altered(node, slice=new)
+
+    index = node.slice
+    if isinstance(index, ast.Tuple):
+        yield replacing(node, indexed(altered(index, elts=index.elts[::-1])), "axis", LIKELY)
+    elif "matrix" in site.kinds_of(node.value):
+        yield replacing(node, indexed(ast.Tuple([ast.Slice(), index], ast.Load())), "axis", LIKELY)
+    if isinstance(node.ctx, ast.Load):
+        yield replacing(node, node.value, "extra index", POSSIBLE)
+        if isinstance(index, ast.Name):
+            yield replacing(node, index, "position or item", POSSIBLE)
+    for part in index.elts if isinstance(index, ast.Tuple) else [index]:
+        if not isinstance(part, ast.Slice):
+            yield replacing(part, ast.Slice(upper=part), "slice", POSSIBLE)
+        elif end := part.lower or part.upper:
+            negated = ast.UnaryOp(ast.USub(), end)
+            ends = [ast.Slice(part.upper, part.lower, part.step), ast.Slice(negated), end]
+            ends += [ast.Slice(upper=negated), altered(part, lower=None), altered(part, upper=None)]
+            yield from (replacing(part, each, "slice", POSSIBLE) for each in ends)
+        elif part.step:
+            yield replacing(part, ast.Slice(), "order", LIKELY)
+
+
+def _of_items(node: ast.expr, items: list[ast.expr], site: Site) -> Iterator[Edit]:
+    if len(items) > 5 or getattr(site.parents[node], "slice", None) is node:
+        return
+    for new in neighbours_swapped(items):
+        yield replacing(node, altered(node, elts=new), "swapped", LIKELY)
+    for dropped in items:
+        rest = [each for each in items if each is not dropped]
+        is_returned = len(rest) == 1 and isinstance(site.parents[node], ast.Return)
+        fewer = rest[0] if is_returned else altered(node, elts=rest)
+        yield replacing(node, fewer, "extra item", POSSIBLE)
+
+
+def neighbours_swapped(items: list[ast.expr]) -> Iterator[list[ast.expr]]:
+    for at in range(len(items) - 1):
+        yield [*items[:at], items[at + 1], items[at], *items[at + 2 :]]
+
+
+def _off_by_one(node: ast.expr, site: Site) -> Iterator[Edit]:
+    if isinstance(node, ast.Constant | ast.Tuple) or "number" not in site.kinds_of(node):
+        return
+    parent = site.parents[node]
+    is_divisor = isinstance(getattr(parent, "op", None), ast.Div) and parent.right is node
+    is_length = ast.unparse(node).startswith("len(")
+    if site.is_a_position(node) or isinstance(parent, ast.Return) or is_divisor or is_length:
+        rank = LIKELY
+    elif site.is_a_result(node) or isinstance(parent, ast.Call | ast.keyword | ast.Compare):
+        rank = POSSIBLE
+    else:
+        return
+    for template in ("x + 1", "x - 1"):
+        yield replacing(node, written(template, x=node), "off by one", rank)
+
+
+def _missing_steps(node: ast.expr, site: Site) -> Iterator[Edit]:
+    if isinstance(node, ast.Constant | ast.Tuple | ast.Compare | ast.BoolOp):
+        return
+    parent, kinds = site.parents[node], site.kinds_of(node)
+    is_result = site.is_a_result(node)
+    if isinstance(parent, ast.For | ast.comprehension) and "list" in kinds:
+        yield replacing(node, written("range(len(x))", x=node), "position or item", POSSIBLE)
+    if isinstance(getattr(parent, "op", None), ast.MatMult) and "matrix" in kinds:
+        yield replacing(node, written("x.T", x=node), "orientation", LIKELY)
+    if not (is_result or isinstance(node, ast.Name | ast.Attribute) or len(kinds) == 1):
+        return
+    rank = POSSIBLE if is_result else UNLIKELY
+    for template, suited, kind in _MISSING_STEPS:
+        if kinds & suited:
+            yield replacing(node, written(template, x=node), kind, rank)
+    for name in site.unused_inputs:
+        for template, suited in ((f"x[:{name}]", SEQUENCES), (f"x[:, :{name}]", {"matrix"})):
+            if kinds & suited:
+                yield replacing(node, written(template, x=node), "unused parameter", rank, name)
+    if is_result and kinds & NUMERIC:
+        for name in site.unused:
+            for sign in "+-*/":
+                yield replacing(node, written(f"x {sign} {name}", x=node), "missing term", rank)
+        for name in site.inputs_of(SIZED):
+            for template in (f"x / len({name})", f"x / (len({name}) - 1)"):
+                yield replacing(node, written(template, x=node), "missing step", UNLIKELY)
+        for term in site.seen.vectors:
+            yield replacing(node, written(f"x + {term}", x=node), "missing term", UNLIKELY)

@@ -1,0 +1,262 @@
+"""Edits that would undo a slip in a statement: misplaced, missing, extra or of the wrong kind."""
+
+import ast
+from collections.abc import Iterator
+from typing import Any
+
+from autograder.common.statements import names_in
+from autograder.worker.edit import (
+    LIKELY,
+    LOOPS,
+    POSSIBLE,
+    UNLIKELY,
+    Edit,
+    altered,
+    replacing,
+    written,
+)
+from autograder.worker.edit_site import SEQUENCES, SIZED, Site
+from autograder.worker.edits_of_expressions import OPERATORS
+
+_BLOCKS = (ast.For, ast.While, ast.If)
+_MAKES_AN_OBJECT = (ast.List, ast.Dict, ast.Set, ast.Call)
+
+
+def edits_of_statements(site: Site) -> Iterator[Edit]:
+    for owner in (site.root, *site.nodes):
+        for field in ("body", "orelse"):
+            block = getattr(owner, field, None)
+            if isinstance(block, list):
+                own = [each for each in block if each in site.parents]
+                for statement, following in zip(own, [*own[1:], None], strict=False):
+                    if site.has_run(statement):
+                        yield from _of_statement(statement, site)
+                        yield from _of_placement(statement, following, site)
+    if site.is_function:
+        yield from _of_ending(site)
+        yield from _of_state(site)
+
+
+def _of_statement(node: ast.stmt, site: Site) -> Iterator[Edit]:
+    match node:
+        case ast.AugAssign(target, operator, value):
+            for new in OPERATORS.get(type(operator), ())[:2]:
+                yield replacing(node, altered(node, op=new()), "operator", LIKELY)
+            yield replacing(node, ast.Assign([target], value), "accumulates", POSSIBLE)
+            rebound = ast.Assign([target], ast.BinOp(_read(target), operator, value))
+            yield replacing(node, rebound, "in place", LIKELY, ast.unparse(target))
+            if ast.unparse(value) != "1":
+                yield replacing(value, ast.Constant(1), "amount", POSSIBLE)
+        case ast.Assign([ast.Name() | ast.Attribute() | ast.Subscript() as target], value):
+            name = ast.unparse(target)
+            if site.loop_around(node) or not isinstance(target, ast.Name):
+                added = ast.AugAssign(target, ast.Add(), value)
+                yield replacing(node, added, "overwrites", LIKELY, name)
+            if isinstance(value, ast.Call) and ast.unparse(value).startswith(f"{name}."):
+                yield replacing(node, ast.Expr(value), "result is None", LIKELY, name)
+            if "self" in site.parameters and isinstance(target, ast.Name):
+                kept = ast.Assign([target, _stored(f"self.{name}")], value)
+                yield replacing(node, kept, "no self", LIKELY, name)
+        case ast.Expr(ast.Call(ast.Name("print"), [*_, value])) if site.is_function:
+            yield replacing(node, ast.Return(value), "printed", LIKELY)
+        case ast.Expr(value):
+            yield from _of_discarded(node, value, site)
+        case ast.Return(value):
+            yield from _of_return(node, value, site)
+        case ast.Break():
+            yield replacing(node, ast.Continue(), "loop exit", LIKELY)
+        case ast.Continue() | ast.Pass() if site.loop_around(node):
+            yield replacing(node, ast.Break(), "loop exit", LIKELY)
+        case ast.If() | ast.While():
+            yield from _of_condition(node, site)
+    if not isinstance(node, ast.Import | ast.ImportFrom | ast.Global | ast.Pass):
+        remains = node.orelse if isinstance(node, ast.If) else []
+        kind = "extra branch" if isinstance(node, ast.If) else "extra line"
+        yield replacing(node, remains, kind, POSSIBLE)
+
+
+def _of_discarded(node: ast.stmt, value: ast.expr, site: Site) -> Iterator[Edit]:
+    if site.is_function:
+        yield replacing(node, ast.Return(value), "discarded", POSSIBLE)
+    used = [name for name in site.variables if name in names_in(value, ast.Load)]
+    for name in used[:3]:
+        yield replacing(node, ast.Assign([_stored(name)], value), "discarded", LIKELY)
+    match value:
+        case ast.Compare(ast.Name() | ast.Attribute() | ast.Subscript() as left, [ast.Eq()], [new]):
+            assignment = ast.Assign([altered(left, ctx=ast.Store())], new)
+            yield replacing(node, assignment, "discarded", LIKELY)
+        case ast.Call(ast.Attribute(ast.Name(name), "sort"), [], options):
+            in_order = ast.Call(written("sorted"), [written(name)], options)
+            yield replacing(node, ast.Assign([_stored(name)], in_order), "in place", LIKELY, name)
+
+
+def _of_return(node: ast.stmt, value: ast.expr | None, site: Site) -> Iterator[Edit]:
+    is_literal = value is None or isinstance(value, ast.Constant) or ast.unparse(value) in "()[]"
+    for result in _results(site):
+        if value is None or ast.unparse(value) != result:
+            rank = POSSIBLE if is_literal else UNLIKELY
+            yield replacing(node, written(f"return {result}"), "returned value", rank)
+    if value is not None:
+        yield replacing(node, written("print(x)", x=value), "not printed", UNLIKELY)
+    if value is not None and not isinstance(value, ast.Tuple):
+        for name in site.variables[-6:]:
+            for template in (f"x, {name}", f"{name}, x"):
+                yield replacing(value, written(template, x=value), "missing item", UNLIKELY)
+
+
+def _results(site: Site) -> list[str]:
+    """What a function might have been meant to return."""
+    lengths = [f"len({name})" for name in site.inputs_of(SIZED)]
+    variables = [name for name in reversed(site.variables) if name != "self"][:8]
+    return ["0", *lengths, *variables, "[]", "''", "False", "True", "-1", "None"]
+
+
+def _of_condition(node: ast.If | ast.While, site: Site) -> Iterator[Edit]:
+    test, last = node.test, node.body[-1]
+    if not isinstance(test, ast.Compare | ast.UnaryOp):
+        yield replacing(test, written("not x", x=test), "reversed condition", LIKELY)
+    if isinstance(node, ast.While):
+        yield replacing(node, ast.If(test, node.body, []), "if or while", UNLIKELY)
+        for name in sorted(names_in(test, ast.Load) & set(site.variables_of({"number"}))):
+            for sign in "+-":
+                stepped = altered(node, body=[*node.body, written(f"{name} {sign}= 1")])
+                yield replacing(node, stepped, "no progress", POSSIBLE)
+        for name in site.inputs_of(SIZED):
+            for index in sorted(names_in(node, ast.Store) & set(site.variables_of({"number"}))):
+                guarded = written(f"{index} < len({name}) and x", x=test)
+                yield replacing(test, guarded, "past the end", POSSIBLE)
+        return
+    if not node.orelse and not isinstance(last, ast.Return | ast.Raise):
+        yield replacing(node, ast.While(test, node.body, []), "if or while", POSSIBLE)
+    if site.loop_around(node) and not isinstance(last, ast.Return | ast.Break | ast.Continue):
+        yield Edit("no break", LIKELY, last.lineno, {last: [last, ast.Break()]})
+    if node.orelse:
+        changes = {node: [altered(node, orelse=[]), *node.orelse]}
+        yield Edit("branches", POSSIBLE, node.orelse[0].lineno, changes)  # type: ignore[arg-type]
+    if len(node.orelse) == 1 and isinstance(other := node.orelse[0], ast.If) and not other.orelse:
+        yield replacing(other, other.body, "extra condition", POSSIBLE)
+
+
+def _of_placement(node: Any, following: Any, site: Site) -> Iterator[Edit]:
+    """Each moves one statement: by its indentation, or past its neighbour."""
+    if isinstance(node, _BLOCKS):
+        last = (node.orelse or node.body)[-1]
+        is_loop = isinstance(node, LOOPS)
+        kind = "inside loop" if is_loop else "inside branch"
+        if is_loop and isinstance(last, ast.Return):
+            kind = "one round"
+        yield Edit(kind, LIKELY, last.lineno, {node: [node, altered(last)], last: []})
+    if isinstance(node, LOOPS):
+        branch = node.body[-1]
+        while isinstance(branch, ast.If) and branch.orelse:
+            branch = branch.orelse[-1]
+        if isinstance(branch, ast.Return) and branch is not node.body[-1]:
+            changes = {node: [node, altered(branch)], branch: []}
+            yield Edit("early return", LIKELY, branch.lineno, changes)
+        for each in node.body[:3]:
+            if isinstance(each, ast.Assign):
+                changes = {node: [altered(each), node], each: []}
+                yield Edit("reset in loop", LIKELY, each.lineno, changes)
+    if following is None:
+        return
+    if isinstance(node, _BLOCKS):
+        kind = "outside loop" if isinstance(node, LOOPS) else "outside branch"
+        changes = {node.body[-1]: [node.body[-1], altered(following)], following: []}
+        yield Edit(kind, POSSIBLE, following.lineno, changes)
+    if isinstance(following, LOOPS) and isinstance(node, ast.Assign):
+        changes = {following.body[0]: [altered(node), following.body[0]], node: []}
+        yield Edit("outside loop", POSSIBLE, node.lineno, changes)
+    if isinstance(node, ast.If) and isinstance(following, ast.If) and not node.orelse:
+        changes = {node: altered(node, orelse=[altered(following)]), following: []}
+        yield Edit("branches", POSSIBLE, following.lineno, changes)
+    if not isinstance(following, ast.Return):
+        changes = {node: [], following: [following, altered(node)]}
+        yield Edit("line order", POSSIBLE, node.lineno, changes)
+
+
+def _of_ending(site: Site) -> Iterator[Edit]:
+    own = [each for each in site.root.body if each in site.parents]
+    if not own:
+        return
+    first, last = own[0], own[-1]
+    if not isinstance(last, ast.Return):
+        ended_at = site.seen.ended_at  # Which may be a stray docstring below the code.
+        line = ended_at if 0 < ended_at <= last.end_lineno else last.lineno
+        for result in _results(site)[:-1]:
+            changes = {last: [last, written(f"return {result}")]}
+            yield Edit("no return", POSSIBLE, line, changes, site.root.name)  # type: ignore[arg-type]
+    for name, line in site.seen.empty.items():
+        for result in ("0", name, "None", "[]", "''", "False", "True", "{}"):
+            guard = written(f"if len({name}) == 0: return {result}")
+            yield Edit(
+                "empty input",
+                UNLIKELY,
+                line if line <= last.end_lineno else last.lineno,
+                {first: [guard, first]},
+                name,
+            )
+    for name in site.inputs_of(SEQUENCES | {"collection"}):
+        changes = {first: [written(f"{name} = {name}.copy()"), first]}
+        yield Edit("changes input", UNLIKELY, _line_changing(name, site), changes, name)  # type: ignore[arg-type]
+
+
+def _line_changing(name: str, site: Site) -> int:
+    for node in site.nodes:
+        match node:
+            case ast.AugAssign(target) | ast.Assign([ast.Subscript() as target]):
+                pass
+            case ast.Expr(ast.Call(ast.Attribute(target))) | ast.Delete([target]):
+                pass
+            case _:
+                continue
+        if name in names_in(target, ast.Load) | names_in(target, ast.Store):
+            return node.lineno
+    return int(site.root.lineno)
+
+
+def _of_state(site: Site) -> Iterator[Edit]:
+    """Each makes anew in every call something that lasts from one call to the next."""
+    function = site.root
+    first = next(
+        (
+            each
+            for each in function.body
+            if not isinstance(each, ast.Global) and each in site.parents
+        ),
+        None,
+    )
+    if first is None:
+        return
+    used = names_in(function, ast.Load) | names_in(function, ast.Store)
+    for name, statement in site.top_level.items():
+        if name in used and name not in site.parameters:
+            kind = "hidden global" if name in site.variables else "shared state"
+            yield Edit(kind, LIKELY, statement.lineno, {first: [statement, first]}, name)
+    defaults = zip(reversed(function.args.args), reversed(function.args.defaults), strict=False)
+    for parameter, default in defaults:
+        if isinstance(default, _MAKES_AN_OBJECT):
+            fresh = written(f"{parameter.arg} = __import__('copy').copy({parameter.arg})")
+            yield Edit(
+                "shared default", LIKELY, default.lineno, {first: [fresh, first]}, parameter.arg
+            )
+
+
+def edits_of_class(node: ast.ClassDef) -> Iterator[Edit]:
+    """Each gives every object its own copy of a class variable."""
+    makers = [each for each in node.body if getattr(each, "name", "") == "__init__"]
+    for statement in node.body:
+        match statement:
+            case ast.Assign([ast.Name(name)], value) if isinstance(value, _MAKES_AN_OBJECT):
+                own = written(f"self.{name} = x", x=value)
+                changes: Any = {statement: altered(written("def __init__(self): 0"), body=[own])}
+                if makers and isinstance(makers[0], ast.FunctionDef):
+                    changes = {makers[0].body[0]: [own, makers[0].body[0]]}
+                yield Edit("class variable", LIKELY, statement.lineno, changes, name)
+
+
+def _read(target: Any) -> ast.expr:
+    return altered(target, ctx=ast.Load())  # type: ignore[no-any-return]
+
+
+def _stored(target: str) -> ast.expr:
+    return altered(written(target), ctx=ast.Store())  # type: ignore[no-any-return]
