@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from autograder.common.statements import names_in
 from autograder.worker.diagnosis_messages import Slip
 from autograder.worker.edit import FUNCTIONS, LOOPS
 from autograder.worker.edit_scope import Scope
@@ -24,9 +25,27 @@ def facts_about(site: Site, file: str, is_graded: bool) -> Iterator[Slip]:
             may_skip = any(isinstance(node, ast.Continue) for node in ast.walk(loop))
             if not may_skip and (end := _always_returns(loop.body)):
                 yield slip("one round", end)
+            for node, name in _overwritten(loop, site):
+                yield slip("last round", node, name)
     if is_graded:
         for name in site.unused_inputs:
             yield slip("unused parameter", site.root, name)
+
+
+def _overwritten(loop: ast.For | ast.While, site: Site) -> Iterator[tuple[ast.stmt, str]]:
+    """What each round sets anew, no round reads, and the code after the loop uses."""
+    if any(isinstance(node, ast.Break | ast.Return | ast.Continue) for node in ast.walk(loop)):
+        return
+    later = (node for node in site.nodes if getattr(node, "lineno", 0) > (loop.end_lineno or 0))
+    used = {node.id for node in later if isinstance(node, ast.Name)} - names_in(loop, ast.Load)
+    counters = names_in(loop.target, ast.Store) if isinstance(loop, ast.For) else set()
+    for statement in loop.body:
+        match statement:
+            case ast.Assign([ast.Name(name)], value) if name in used and (
+                not isinstance(value, ast.Name | ast.Constant)
+                and counters & names_in(value, ast.Load)
+            ):
+                yield statement, name
 
 
 def _always_returns(block: list[ast.stmt]) -> ast.stmt | None:

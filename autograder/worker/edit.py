@@ -82,7 +82,7 @@ def _copied(node: Any, pending: dict[ast.AST, list[Any]], line: int) -> Any:
     if isinstance(node, list):
         copies = [_copied(each, pending, line) for each in node]
         return [one for each in copies for one in (each if isinstance(each, list) else [each])]
-    if not isinstance(node, ast.AST) or not node._fields:
+    if not isinstance(node, ast.AST) or not (node._fields or node._attributes):
         return node
     line = getattr(node, "lineno", line)
     if pending.get(node):  # Taken out first, since what replaces a node may contain it.

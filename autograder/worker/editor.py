@@ -4,6 +4,7 @@ import ast
 import builtins
 import random
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
@@ -135,7 +136,9 @@ class Editor(Caller):
                     slip = Slip(edit.kind, Place(file, edit.line), edit.name[:100])
                     found.append(Suggestion(len(self.edits), edit.rank, slip))
                     self.edits.append((_holding(edit, statements), edit))
-        found.sort(key=lambda each: each.rank)
+        # Within a rank, a kind with many edits is the least likely to be right each time.
+        counts = Counter((each.rank, each.slip.kind) for each in found)
+        found.sort(key=lambda each: (each.rank, each.rank and counts[each.rank, each.slip.kind]))
         return messages.Suggested(
             request.serial, "", found[:MAX_EDITS], facts[:MAX_NOTES], calls[:MAX_NOTES]
         )

@@ -95,6 +95,9 @@ def edits_of_call(node: ast.Call | ast.Attribute, site: Site) -> Iterator[Edit]:
         yield replacing(
             node, written("x[i]", x=function, i=arguments[0]), "not callable", LIKELY, name
         )
+    if name in ("transform", "inverse_transform", "predict") and len(arguments) == 1:
+        as_a_row = altered(node, args=[written("[x]", x=arguments[0])])
+        yield replacing(node, written("x[0]", x=as_a_row), "shape", LIKELY)
     if name == "predict":
         scores = altered(node, func=altered(function, attr="predict_proba"))
         yield replacing(node, written("x[:, 1]", x=scores), "function", LIKELY, name)

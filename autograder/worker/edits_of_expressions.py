@@ -80,11 +80,14 @@ def edits_of_expression(node: ast.expr, site: Site) -> Iterator[Edit]:
             yield replacing(node, operand, "reversed condition", LIKELY)
         case ast.Constant():
             yield from _of_constant(node, site)
+            yield from _of_fixed_number(node, site)
         case ast.Name(ctx=ast.Load()) if site.is_a_value(node):
             yield from _of_variable(node, site)
         case ast.Name(name, ast.Load()) if "self" in site.parameters and name not in site.globals:
             if name not in site.globals.get("__builtins__", ()):
                 yield replacing(node, written(f"self.{name}"), "no self", LIKELY, name)
+        case ast.Name(name, ast.Load()) if site.is_a_result(node):
+            yield replacing(node, written("x()", x=node), "not called", LIKELY, name)
         case ast.Subscript():
             yield from _of_subscript(node, site)
         case ast.Tuple(items) | ast.List(items):
@@ -151,6 +154,13 @@ def _of_arithmetic(node: ast.BinOp, site: Site) -> Iterator[Edit]:
         for kept, dropped in ((left, right), (right, left))[is_by_one:]:
             rank = LIKELY if isinstance(dropped, ast.Constant) else POSSIBLE
             yield replacing(node, kept, "extra term", rank)
+    if isinstance(left, ast.Call) and left.args:
+        inside = altered(left, args=[altered(node, left=left.args[0]), *left.args[1:]])
+        yield replacing(node, inside, "brackets", LIKELY)
+    call = site.parents[node]
+    if isinstance(call, ast.Call) and call.args[:1] == [node]:
+        outside = altered(node, left=altered(call, args=[left, *call.args[1:]]))
+        yield replacing(call, outside, "brackets", POSSIBLE)
     if isinstance(left, ast.BinOp) and ast.Pow not in (operator, type(left.op)):
         regrouped = altered(left, right=altered(node, left=left.right))
         yield replacing(node, regrouped, "brackets", LIKELY)
@@ -182,7 +192,7 @@ def _of_constant(node: ast.Constant, site: Site) -> Iterator[Edit]:
         elif isinstance(parent, ast.keyword) and parent.arg == "axis":
             kind, likely, possible = "axis", [int(not value), None], []
         elif site.is_a_position(node):
-            kind = "index"
+            kind = "loop range" if isinstance(parent, ast.Call) else "index"
         elif isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Pow):
             kind, possible = "power", [0.5, 2]
     elif isinstance(value, str):
@@ -200,6 +210,22 @@ def _of_constant(node: ast.Constant, site: Site) -> Iterator[Edit]:
                 yield replacing(node, ast.Constant(new), kind, rank)
 
 
+def _of_fixed_number(node: ast.Constant, site: Site) -> Iterator[Edit]:
+    """Each puts something worked out from the input in the place of a number."""
+    parent = site.parents[node]
+    if type(node.value) not in (int, float) or isinstance(parent, ast.arguments | ast.Return):
+        return
+    is_compared = isinstance(parent, ast.Compare)
+    if not (is_compared or node.value > 2 or isinstance(parent, ast.Assign)):  # type: ignore[operator]
+        return
+    others = [f"len({name})" for name in site.variables_of(SIZED)] + site.inputs_of({"number"})
+    others += [f"{name}.shape[1]" for name in site.variables_of({"matrix"})]
+    others += [f"{name}.mean()" for name in site.variables_of({"vector"}) if is_compared]
+    others += [f"{name}[0]" for name in site.inputs_of({"list"})]
+    for other in others:
+        yield replacing(node, written(other), "fixed number", POSSIBLE if node.value else UNLIKELY)
+
+
 def _of_variable(node: ast.Name, site: Site) -> Iterator[Edit]:
     name, kinds = node.id, site.kinds_of(node)
     if name not in site.variables:
@@ -213,6 +239,8 @@ def _of_variable(node: ast.Name, site: Site) -> Iterator[Edit]:
             rank = (POSSIBLE if is_alike else UNLIKELY) - (other in site.unused)
             if is_alike or other in site.unused or site.is_a_result(node):
                 yield replacing(node, written(other), "variable", rank)
+    for held in site.seen.vectors if "vector" in kinds else ():
+        yield replacing(node, written(held), "variable", UNLIKELY)
     if "self" in site.parameters and name != "self":
         yield replacing(node, written(f"self.{name}"), "no self", POSSIBLE, name)
     loop = site.loop_around(node)
@@ -288,7 +316,10 @@ def _missing_steps(node: ast.expr, site: Site) -> Iterator[Edit]:
         yield replacing(node, written("range(len(x))", x=node), "position or item", POSSIBLE)
     if isinstance(getattr(parent, "op", None), ast.MatMult) and "matrix" in kinds:
         yield replacing(node, written("x.T", x=node), "orientation", LIKELY)
-    if not (is_result or isinstance(node, ast.Name | ast.Attribute) or len(kinds) == 1):
+    if not (is_result or isinstance(node, ast.Name | ast.Attribute)):
+        for template, suited, kind in _MISSING_STEPS[:2]:
+            if kinds & suited:
+                yield replacing(node, written(template, x=node), kind, UNLIKELY)
         return
     rank = POSSIBLE if is_result else UNLIKELY
     for template, suited, kind in _MISSING_STEPS:
@@ -299,11 +330,17 @@ def _missing_steps(node: ast.expr, site: Site) -> Iterator[Edit]:
             if kinds & suited:
                 yield replacing(node, written(template, x=node), "unused parameter", rank, name)
     if is_result and kinds & NUMERIC:
-        for name in site.unused:
+        loop = site.loop_around(node)
+        is_counted = isinstance(loop, ast.For) and isinstance(loop.target, ast.Name)
+        items = [f"{name}[{ast.unparse(loop.target)}]" for name in site.unused if is_counted]  # type: ignore[union-attr]
+        for name in site.unused + items:
             for sign in "+-*/":
                 yield replacing(node, written(f"x {sign} {name}", x=node), "missing term", rank)
         for name in site.inputs_of(SIZED):
             for template in (f"x / len({name})", f"x / (len({name}) - 1)"):
                 yield replacing(node, written(template, x=node), "missing step", UNLIKELY)
-        for term in site.seen.vectors:
+        for term in site.seen.vectors + site.variables_of(ARRAYS):
             yield replacing(node, written(f"x + {term}", x=node), "missing term", UNLIKELY)
+        for factor in site.variables_of({"vector"}):
+            for template in (f"x * {factor}", f"x * {factor}[: x.shape[-1]]"):
+                yield replacing(node, written(template, x=node), "missing term", UNLIKELY)

@@ -47,11 +47,15 @@ def _of_statement(node: ast.stmt, site: Site) -> Iterator[Edit]:
             yield replacing(node, rebound, "in place", LIKELY, ast.unparse(target))
             if ast.unparse(value) != "1":
                 yield replacing(value, ast.Constant(1), "amount", POSSIBLE)
+            if isinstance(operator, ast.Add):
+                yield from _of_repeated_term(node, target, value, site)
         case ast.Assign([ast.Name() | ast.Attribute() | ast.Subscript() as target], value):
             name = ast.unparse(target)
             if site.loop_around(node) or not isinstance(target, ast.Name):
                 added = ast.AugAssign(target, ast.Add(), value)
                 yield replacing(node, added, "overwrites", LIKELY, name)
+            if isinstance(value, ast.BinOp):
+                yield from _of_repeated_term(node, target, value, site)
             if isinstance(value, ast.Call) and ast.unparse(value).startswith(f"{name}."):
                 yield replacing(node, ast.Expr(value), "result is None", LIKELY, name)
             if "self" in site.parameters and isinstance(target, ast.Name):
@@ -73,6 +77,22 @@ def _of_statement(node: ast.stmt, site: Site) -> Iterator[Edit]:
         remains = node.orelse if isinstance(node, ast.If) else []
         kind = "extra branch" if isinstance(node, ast.If) else "extra line"
         yield replacing(node, remains, kind, POSSIBLE)
+
+
+def _of_repeated_term(
+    node: ast.stmt, total: ast.expr, value: ast.expr, site: Site
+) -> Iterator[Edit]:
+    """Each adds once, after the loop, a term that is added in every round."""
+    if not (loop := site.loop_around(node)):
+        return
+    for each in ast.walk(value):
+        if isinstance(each, ast.BinOp) and isinstance(each.op, ast.Add):
+            for term, rest in ((each.left, each.right), (each.right, each.left)):
+                if names_in(term, ast.Load).isdisjoint(names_in(loop, ast.Store)):
+                    once = ast.Assign([total], ast.BinOp(_read(total), ast.Add(), term))
+                    yield Edit(
+                        "repeated term", LIKELY, node.lineno, {each: rest, loop: [loop, once]}
+                    )
 
 
 def _of_discarded(node: ast.stmt, value: ast.expr, site: Site) -> Iterator[Edit]:
@@ -117,7 +137,7 @@ def _of_condition(node: ast.If | ast.While, site: Site) -> Iterator[Edit]:
         yield replacing(test, written("not x", x=test), "reversed condition", LIKELY)
     if isinstance(node, ast.While):
         yield replacing(node, ast.If(test, node.body, []), "if or while", UNLIKELY)
-        for name in sorted(names_in(test, ast.Load) & set(site.variables_of({"number"}))):
+        for name in sorted(names_in(node, ast.Load) & set(site.variables_of({"number"}))):
             for sign in "+-":
                 stepped = altered(node, body=[*node.body, written(f"{name} {sign}= 1")])
                 yield replacing(node, stepped, "no progress", POSSIBLE)

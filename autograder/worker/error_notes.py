@@ -31,7 +31,12 @@ def notes_on(error: Exception, scope: Scope) -> ErrorNotes | None:
     nodes = [node for each in scope.statements[file] for node in ast.walk(each)]
     on_line = [node for node in nodes if isinstance(node, ast.expr) and node.lineno == line]
     values = dict(_values(sorted(on_line, key=lambda node: node.col_offset), frame))
-    described = [(name[:100], _described(value)[:100]) for name, value in values.items()]
+    owners = {name.partition(".")[0] for name in values if "." in name}
+    described = [
+        (name[:100], _described(value)[:100])
+        for name, value in values.items()
+        if name not in owners
+    ]
     notes = ErrorNotes(Place(file, line), described[:MAX_NOTES], is_at_fault=False)
     is_raised_here = stack[-1][0] is frame
     unknown, known = _unknown_name(error, frame, values.values())

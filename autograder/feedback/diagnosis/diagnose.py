@@ -96,11 +96,11 @@ class _Diagnoser:
         backstop = Budget(seconds, self.backstop)
         mistakes = [mistake for mistake in self.key.mistakes if mistake.function == part]
         best = max(reading.score(with_secrets=False) for reading in self.readings[part])
-        examinations = []
+        examinations: list[Examination] = []
         for reading in self.readings[part]:
             if reading.score(with_secrets=False) == best:
                 examination = Examination(Reruns(part, reading, backstop), self.graded, mistakes)
-                if self._explains(examination):
+                if self._explains(examination, is_brief=bool(examinations)):
                     examinations = [examination]
                     break
                 examinations.append(examination)
@@ -108,7 +108,7 @@ class _Diagnoser:
             examinations[0].by_observing()
         return examinations[0].findings
 
-    def _explains(self, examination: Examination) -> bool:
+    def _explains(self, examination: Examination, is_brief: bool) -> bool:
         """Whether the fault is traced to another part, or to an edit in this one."""
         findings, part = examination.findings, examination.reruns.part
         spelled = self.program.outline.spelled
@@ -132,4 +132,4 @@ class _Diagnoser:
             if examination.search().passes_all(given):
                 findings.depends_on, findings.repair = other, given
                 return True
-        return examination.by_editing(given)
+        return examination.by_editing(given, is_brief)

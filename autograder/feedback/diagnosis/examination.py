@@ -16,6 +16,7 @@ from autograder.grading.key import Mistake, Symptom
 from autograder.grading.symptoms import PASSED
 from autograder.report.model import Diagnosis
 from autograder.worker.diagnosis_messages import Suggestion
+from autograder.worker.edit import LIKELY, UNLIKELY
 
 MAX_WATCHED = 10
 EFFORT_FOR_WATCHING = 100_000
@@ -77,12 +78,17 @@ class Examination:
         cases = [each.case for each in self.failing] + self.first_failures
         return Search(self.reruns, cases, given)
 
-    def by_editing(self, given: Edits) -> bool:
-        """Tells whether edits explained anything. `given` repair the parts that this one calls."""
+    def by_editing(self, given: Edits, is_brief: bool) -> bool:
+        """Tells whether edits explained anything. `given` repair the parts that this one calls.
+
+        If `is_brief`, only the likeliest edits are tried, one at a time.
+        """
         search = self.search(given)
+        if is_brief:
+            self.suggested.edits = [edit for edit in self.suggested.edits if edit.rank == LIKELY]
         methods: list[Callable[[Search], None]] = [self._state] if self.findings.sequences else []
         if self.failing:
-            methods = [self._one_edit, *methods, self._two_slips]
+            methods = [self._one_edit, *methods, *([] if is_brief else [self._two_slips])]
         with suppress(GaveUp):
             for method in methods:
                 if not self.findings.diagnoses:
@@ -141,8 +147,9 @@ class Examination:
         match search.known_mistakes(self.mistakes, before, passing):
             case [(edit, mistake)]:
                 return self._tell_all(self.sentences.of_edit_and_mistake(edit.slip, mistake))
+        search.allow(repairs.EFFORT_FOR_TWO_EDITS)
         mended: dict[Suggestion, list[str]] = {}
-        for edit, trace in islice(search.improvements(passing), repairs.MAX_FIRST_EDITS):
+        for edit, trace in search.improvements(passing):
             left = [case for case in symptoms if trace[case.check_id][case.index] != PASSED]
             if left and (second := self._second_edit(edit, left)):
                 return self._tell_pair([edit, second])
@@ -162,7 +169,9 @@ class Examination:
         edits = self.reruns.suggestions(self.others).edits
         search = Search(self.reruns, left, [first])
         search.allow(repairs.EFFORT_FOR_TWO_EDITS)
-        found = search.repairs([e for e in edits if e.rank < 2 or e.slip.kind == "empty input"])
+        found = search.repairs(
+            [e for e in edits if e.rank < UNLIKELY or e.slip.kind == "empty input"]
+        )
         return found[0] if len(found) == 1 else None
 
     def _tell_pair(self, pair: Edits) -> None:

@@ -1,6 +1,6 @@
 """Searching for the edits that make a part pass its visible cases."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, groupby
 
@@ -9,15 +9,17 @@ from autograder.feedback.known_mistakes import agrees, is_distinctive
 from autograder.grading.key import Mistake, Symptom, Trace
 from autograder.grading.symptoms import PASSED
 from autograder.worker.diagnosis_messages import Suggestion
+from autograder.worker.edit import UNLIKELY
 from autograder.worker.messages import Place
 
 Edits = Sequence[Suggestion]
 
-EFFORT_FOR_ONE_EDIT = 300_000
-EFFORT_FOR_TWO_EDITS = 150_000
+EFFORT_FOR_ONE_EDIT = 250_000
+EFFORT_FOR_TWO_EDITS = 80_000  # For each way of looking for them.
 # However slow the part is, this many edits are tried, unless they would take this much effort.
 LEAST_EDITS, MOST_EFFORT = 60, 4_000_000
-MAX_FIRST_EDITS = 3
+MAX_FIRST_EDITS = 2
+SAMPLE = 5  # The cases on which the first of two edits is judged, before it is run on all.
 # With fewer cases than this, an unlikely edit could pass them all by luck.
 CASES_FOR_ANY_EDIT = 4
 # These take a part of the code away or replace it, and so may turn anything into a known mistake.
@@ -34,6 +36,7 @@ class Search:
     def __init__(self, reruns: Reruns, failing: list[VisibleCase], given: Edits = ()) -> None:
         """`failing` starts with the smallest. The edits in `given` are made in every attempt."""
         self.reruns, self.probe, self.given = reruns, failing[0], list(given)
+        self.failing = list(dict.fromkeys(failing))
         self.order = list(dict.fromkeys([*failing, *reruns.cases]))
         self.probed: list[Probed] = []
         self._limit = reruns.effort
@@ -56,7 +59,7 @@ class Search:
                     return []
                 if edit.slip.place not in found and self._is_repair(edit):
                     found[edit.slip.place] = edit
-                    self.allow(EFFORT_FOR_ONE_EDIT // 2)  # To see whether another line will do.
+                    self.allow(EFFORT_FOR_ONE_EDIT // 3)  # To see whether another line will do.
                 elif self.is_spent:
                     break
         return list(found.values())
@@ -64,20 +67,20 @@ class Search:
     def passes_all(self, edits: Edits) -> bool:
         return self.reruns.apply([*self.given, *edits]) and self._passes(self.order)
 
-    def symptoms(self, edits: Edits) -> dict[VisibleCase, Symptom]:
-        self.reruns.apply([*self.given, *edits])
-        return {case: self.reruns.run(case)[1] for case in self.reruns.cases}
-
     def improvements(self, passing: list[VisibleCase]) -> Iterator[tuple[Suggestion, Trace]]:
-        """The edits that make the first case pass, and none fail that passed."""
-        hopeful = [
-            each.edit for each in self.probed if each.symptom == PASSED and each.edit.rank < 2
-        ]
-        for edit in hopeful:
-            if self.is_spent:
-                return
-            if self.reruns.apply([*self.given, edit]) and self._passes(passing):
-                yield edit, self._trace([edit])
+        """The edits that make the first case pass, and none fail that passed: the best first."""
+        mended: dict[Suggestion, int] = {}
+        sample = passing[:: 1 + len(passing) // (2 * SAMPLE)]
+        for each in self.probed:
+            is_hopeful = each.symptom == PASSED and each.edit.rank < UNLIKELY and not self.is_spent
+            if is_hopeful and self.reruns.apply([*self.given, each.edit]):
+                if not _holds_for_all(sample, self.reruns.passes):
+                    continue
+                mended[each.edit] = sum(map(self.reruns.passes, self.failing[1 : SAMPLE + 1]))
+        for edit in sorted(mended, key=lambda edit: -mended[edit])[:MAX_FIRST_EDITS]:
+            trace = self._trace([edit])
+            if all(trace[case.check_id][case.index] == PASSED for case in passing):
+                yield edit, trace
 
     def known_mistakes(
         self, mistakes: list[Mistake], before: Symptom, passing: list[VisibleCase]
@@ -86,7 +89,8 @@ class Search:
         found: dict[tuple[Place, str], tuple[Suggestion, Mistake]] = {}
         for each in self.probed:
             edit = each.edit
-            if edit.rank or edit.slip.kind in _DESTRUCTIVE or self.is_spent:
+            is_gentle = not edit.rank and edit.slip.kind not in _DESTRUCTIVE
+            if self.is_spent or not (is_gentle or each.symptom == before):
                 continue
             suspects = [
                 (mistake, variant)
@@ -95,20 +99,22 @@ class Search:
                 if (edit.slip.place, mistake.name) not in found
                 and is_distinctive({check: variant[check] for check in self.reruns.checks})
                 and self._agrees(self.probe, each.symptom, variant)
-                and (each.symptom != before or edit.slip.kind == "boundary")
             ]
-            if suspects:
-                self.reruns.apply([*self.given, edit])
-            for case in self.order:
-                if not suspects:
-                    break
-                symptom = self.reruns.run(case)[1]
-                is_broken = symptom != PASSED and case in passing
-                suspects = [
-                    s for s in suspects if self._agrees(case, symptom, s[1]) and not is_broken
-                ]
-            found |= {(edit.slip.place, mistake.name): (edit, mistake) for mistake, _ in suspects}
+            if suspects and self.reruns.apply([*self.given, edit]):
+                matched = self._still_suspected(suspects, passing)
+                found |= {(edit.slip.place, mistake.name): (edit, mistake) for mistake in matched}
         return list(found.values())
+
+    def _still_suspected(
+        self, suspects: list[tuple[Mistake, Trace]], passing: list[VisibleCase]
+    ) -> list[Mistake]:
+        def leaves_a_suspect(case: VisibleCase) -> bool:
+            symptom = self.reruns.run(case)[1]
+            suspects[:] = [each for each in suspects if self._agrees(case, symptom, each[1])]
+            return bool(suspects) and (symptom == PASSED or case not in passing)
+
+        is_match = _holds_for_all(self.order, leaves_a_suspect)
+        return [mistake for mistake, _ in suspects] if is_match else []
 
     def blind_pair(self, before: Symptom) -> Edits:
         """Two likely edits that each change the first case's result, and together repair it."""
@@ -132,20 +138,25 @@ class Search:
         return symptom == PASSED and self._passes(self.order, self.probe)
 
     def _passes(self, cases: list[VisibleCase], skipped: VisibleCase | None = None) -> bool:
-        """A case that fails moves to the front, as it is likely to catch the next edit too."""
-        for case in cases:
-            if case != skipped and not self.reruns.passes(case):
-                cases.insert(0, cases.pop(cases.index(case)))
-                return False
-        return True
+        return _holds_for_all(cases, lambda case: case == skipped or self.reruns.passes(case))
 
     def _trace(self, edits: Edits) -> Trace:
         trace: Trace = {}
-        for case, symptom in self.symptoms(edits).items():
-            trace.setdefault(case.check_id, []).append(symptom)
+        self.reruns.apply([*self.given, *edits])
+        for case in self.reruns.cases:
+            trace.setdefault(case.check_id, []).append(self.reruns.run(case)[1])
         return trace
 
     @staticmethod
     def _agrees(case: VisibleCase, symptom: Symptom, variant: Trace) -> bool:
         known = variant[case.check_id][case.index]
         return agrees({case.check_id: [symptom]}, {case.check_id: [known]})
+
+
+def _holds_for_all(cases: list[VisibleCase], holds: Callable[[VisibleCase], bool]) -> bool:
+    """A case for which it fails moves to the front, as it is likely to catch the next edit too."""
+    for position, case in enumerate(cases):
+        if not holds(case):
+            cases.insert(0, cases.pop(position))
+            return False
+    return True

@@ -18,6 +18,8 @@ SLIPS = {
     "swapped": "Two values are in each other's places.",
     "extra term": "The calculation has a term or a factor that does not belong in it.",
     "missing term": "Something is left out of the calculation.",
+    "repeated term": "A term is added in every round of the loop, but should count only once.",
+    "fixed number": "A fixed number stands where the value should depend on the input.",
     "power": "A value is raised to the wrong power. Check what should be squared, and what not.",
     "sign": "A value has the wrong sign.",
     "complement": "The opposite share is worked out: what is left, in place of what is taken.",
@@ -93,6 +95,7 @@ SLIPS = {
 # What was seen in the code or as it ran, with no repair to confirm it.
 FACTS = {
     "one round": "Every way through this loop's body ends in a return, so it has only one round.",
+    "last round": "Each round of the loop replaces {name}, so only the last round counts.",
     "unused parameter": "The parameter {name} is never used, so it cannot affect the result.",
     "no return": "{name} ran this line last, and then ended without reaching a return.",
     "returns None": "{name} ended at this return, which gives None.",
