@@ -306,6 +306,19 @@ def test_a_result_that_cannot_be_passed_on_is_the_students_fault(folder):
     assert (results["score"], results["extra_data"]["grader_fault"]) == (0, False)
 
 
+def test_each_case_draws_the_same_whatever_ran_before(folder):
+    drawing = (
+        "import random, numpy\ndef double(x):\n    drawn = random.random(), numpy.random.rand()\n"
+    )
+    toy(folder / "toy", reference=drawing + "    return drawn")
+    assert (
+        graded(
+            folder, drawing + "    random.random(), numpy.random.rand()\n    return drawn"
+        ).status
+        == 0
+    )
+
+
 def test_settings_without_a_count_keep_the_usual_number_of_cases(folder):
     assignment = find_assignment(
         toy(folder, CHECK.replace("@given", "@settings(deadline=None)\n    @given"))

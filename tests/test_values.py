@@ -14,6 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
+from sklearn.ensemble import RandomForestClassifier
 
 from autograder.checks import assert_same
 from autograder.values import codec
@@ -157,6 +158,26 @@ def test_an_option_forgives_only_its_own_difference(actual, options):
     ):
         with pytest.raises(AssertionError):
             assert_same(wrong, TABLE, **given_options)
+
+
+def test_a_column_of_bools_matches_one_of_numbers():
+    dummies = pd.get_dummies(["a", "b"])
+    assert_same(dummies, dummies.astype(int))
+    assert_same(dummies.astype(int), dummies)
+    with pytest.raises(AssertionError, match="should be 1, but is 0"):
+        assert_same(~dummies, dummies.astype(int))
+
+
+def test_forests_are_compared_by_their_trees():
+    first, again, other = (
+        codec.decode(
+            codec.encode(RandomForestClassifier(3, random_state=0).fit(rows, [0, 0, 1, 1]))
+        )
+        for rows in ([[1], [2], [3], [4]], [[1], [2], [3], [4]], [[1], [2], [8], [9]])
+    )
+    assert_same(again, first)
+    with pytest.raises(AssertionError, match="splits_"):
+        assert_same(other, first)
 
 
 def test_the_container_matters_only_on_request():

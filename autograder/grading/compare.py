@@ -166,10 +166,7 @@ class Comparison:
             raise Mismatch(what, f"should be {wanted}, but is {kind_of(actual)}", actual)
         actual, expected = settled(actual), _scalar(settled(expected))
         if isinstance(expected, Fitted):
-            model = as_fitted(actual, expected.kind, *expected.learned(), what=what)
-            names = ["steps"] if "steps" in expected.state else list(expected.learned())
-            for name in names:
-                self.run(model.state.get(name), expected.state[name], f"{name} of {what}")
+            self._model(actual, expected, what)
         elif is_table(expected) or type(expected).__name__ == "Categorical":
             from autograder.grading.compare_tables import compare_tables
 
@@ -182,6 +179,18 @@ class Comparison:
             self._sequence(actual, expected, what)
         else:
             self._other(_scalar(actual), expected, what)
+
+    def _model(self, actual: Any, expected: Fitted, what: str) -> None:
+        names = ["steps"] if "steps" in expected.state else list(expected.learned())
+        if not isinstance(actual, Fitted) or actual.kind != expected.kind:
+            problem = f"should be {kind_of(expected)}, but is {kind_of(actual)}"
+            raise Mismatch(what, problem, actual)
+        if names and not (actual.learned() or "steps" in actual.state):
+            raise Mismatch(what, "has not been fitted", actual)
+        for name in names:
+            # Only a model that was fitted to a DataFrame has the names of its columns.
+            if name != "feature_names_in_":
+                self.run(actual.state.get(name), expected.state[name], f"{name} of {what}")
 
     def _is_close(self, got: Any, wanted: Any) -> bool:
         if got == wanted or (got != got and wanted != wanted):

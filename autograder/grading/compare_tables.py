@@ -73,8 +73,13 @@ def _labels(index: Any) -> Any:
 
 
 def _cells(column: Any) -> Any:
-    """A column's values, with every kind of missing value as NaN."""
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iufb":
+    """A column's values, with every kind of missing value as NaN.
+
+    True is 1 here, since versions of pandas differ in which of the two they give.
+    """
+    if column.dtype.kind == "b":
+        column = column.astype(float) if column.hasnans else column.astype("int8")
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iuf":
         return column.to_numpy()
     cells = np.array(column.astype(object), object)
     cells[np.asarray(column.isna())] = np.nan

@@ -32,6 +32,7 @@ _KINDS: tuple[tuple[Any, str], ...] = (
     (io.StringIO, "a text stream"),
     (io.BytesIO, "a byte stream"),
 )
+_ARRAY_CONTENTS = {"b": "of bools ", "O": "of objects ", "M": "of dates ", "m": "of durations "}
 _BRACKETS = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", dict: "{}"}
 
 
@@ -41,7 +42,8 @@ def kind_of(value: Any) -> str:
     if isinstance(value, Fitted):
         return f"a {clip(value.kind, 60)} model"
     if is_numpy(value):
-        return f"an array of shape {value.shape}"
+        holding = _ARRAY_CONTENTS.get(value.dtype.kind, "")
+        return f"an array {holding}of shape {value.shape}"
     if is_table(value) or is_sparse(value):
         name = type(value).__name__ if is_table(value) else "sparse matrix"
         return f"a {name} of shape {value.shape}"

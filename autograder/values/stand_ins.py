@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
+_SPLITS, _SPLIT_PARTS = "splits_", ("feature", "threshold", "value")
+
 
 class Link(NamedTuple):
     """Stands for something that is not data: an object in a worker, a function or a file."""
@@ -125,6 +127,10 @@ def as_fitted_data(value: object) -> Fitted | None:
             module, state = cls.__module__.partition("._")[0], vars(value)
             defaults = _parameters(cls).items()
             unset = [name for name, default in defaults if _is_same(state.get(name), default)]
+            if hasattr(
+                tree := state.get("tree_"), "threshold"
+            ):  # It is compiled, so its content goes beside it.
+                state = state | {_SPLITS: [getattr(tree, name) for name in _SPLIT_PARTS]}
             return Fitted(cls.__name__, module, state, tuple(unset))
     return None
 
@@ -139,7 +145,8 @@ def unpickled_estimator(data: bytes) -> Fitted | None:
 def rebuild(fitted: Fitted) -> object:
     """The real estimator. Parameters that nobody set get this version's defaults."""
     cls = getattr(importlib.import_module(fitted.module), fitted.kind)
-    state = {name: value for name, value in fitted.state.items() if name not in fitted.defaults}
+    left_out = (*fitted.defaults, _SPLITS)
+    state = {name: value for name, value in fitted.state.items() if name not in left_out}
     estimator = cls(**{name: state[name] for name in _parameters(cls).keys() & state.keys()})
     vars(estimator).update(state)
     return estimator

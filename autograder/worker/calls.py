@@ -18,7 +18,7 @@ from autograder.worker.load import Loader
 from autograder.worker.messages import Message
 from autograder.worker.protocol import Call, Resume
 from autograder.worker.raised import describe
-from autograder.worker.surroundings import Console, Folder
+from autograder.worker.surroundings import Chance, Console, Folder
 
 _ABSENT = object()
 _BUILT_IN_DATA = (list, tuple, dict, set, frozenset, str, bytes, int, float)
@@ -37,7 +37,7 @@ class Caller:
         receive: Callable[[], object],
     ) -> None:
         self.loader, self.console, self.send, self.receive = loader, console, send, receive
-        self.folder = Folder()
+        self.folder, self.chance = Folder(), Chance()
         self.serial = self.case = 0
         self.calls: list[Call] = []  # Under way: a callback may call the solution in turn.
         self.one_callback_at_a_time = threading.RLock()
@@ -70,6 +70,7 @@ class Caller:
     def _begin_case(self, case: int) -> None:
         self.case, self.objects, self.numbers, self.watched_result = case, [], {}, {}
         self.folder.end_case()
+        self.chance.rewind()
         for module, name in list(self.replaced):
             self._restore(module, name)
 

@@ -1,7 +1,8 @@
-"""What a call can read and leave behind: its input, its printed output and its files."""
+"""What a call can read and leave behind: input, output, files and random numbers."""
 
 import io
 import os
+import random
 import sys
 import time
 from contextlib import suppress
@@ -116,3 +117,20 @@ class Folder:
             except UnicodeDecodeError:
                 written[name] = (self.path / name).read_bytes()
         return written
+
+
+class Chance:
+    """Each case starts with the same random numbers, whichever cases this worker ran before it."""
+
+    def __init__(self) -> None:
+        self._python = random.getstate()
+        numpy = sys.modules.get("numpy.random")
+        self._numpy = numpy and numpy.get_state()
+
+    def rewind(self) -> None:
+        random.setstate(self._python)
+        if numpy := sys.modules.get("numpy.random"):
+            if self._numpy:
+                numpy.set_state(self._numpy)
+            else:
+                numpy.seed(0)
