@@ -179,9 +179,14 @@ def test_files(student, reference, text):
         assert_same(student.lines(file), reference.lines(file))
     assert_same(student.lines(data_file("kept.txt")), len(open(data_file("kept.txt")).readlines()))
 
+@recorded
+def lines_in_handout():
+    return len(open(data_file("handout.csv")).readlines())
+
 @weight(1)
 @visibility("hidden")
 def test_hidden_file(student):
+    assert lines_in_handout() == 4
     assert_same(student.lines(data_file("secret.txt")), 1)
 
 @weight(1)

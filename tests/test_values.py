@@ -15,6 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.neighbors import KNeighborsClassifier
 
 from autograder.checks import assert_same
 from autograder.values import codec
@@ -102,7 +103,11 @@ TABLE = pd.DataFrame({"a": [2, 1], "b": ["x", "y"]})
 LONG = "x" * 500
 DIFFERENT = {
     "text for a date": ("2020-01-01", dt.date(2020, 1, 1), "should be a date, but is a string"),
-    "text for dates": (pd.Series(["2020-01-01", "2020-03-05"]), pd.Series(DAYS), "is a string"),
+    "text for dates": (
+        pd.Series(["2020-01-01", "2020-03-05"]),
+        pd.Series(DAYS),
+        "row 0: it should be Timestamp('2020-01-01 00:00:00'), but is '2020-01-01'",
+    ),
     "text for an array of dates": (
         ["2020-01-01"],
         np.array(["2020-01-01"], "M8[ns]"),
@@ -119,6 +124,16 @@ DIFFERENT = {
     "a whole number among floats": ((5000004, 2.5), (5000000, 2.5), "should be 5000000"),
     "the same in an array": (np.array([5000004, 2.5]), (5000000, 2.5), "should be 5000000"),
     "the same in rows": ([[5000004], [2.5]], [np.array([5000000]), np.array([2.5])], "5000000"),
+    "an id in a column with a gap": (
+        pd.Series([1474094600, None]),
+        pd.Series([1474094223, None]),
+        "1474094223",
+    ),
+    "durations for seconds": (pd.Series(DAYS - DAYS[0]), pd.Series([0, 9]), "but is Timedelta"),
+    "other neighbours": (
+        *(KNeighborsClassifier(1).fit([[1], [2]], y) for y in ([0, 1], [1, 0])),
+        "_y of",
+    ),
     "a float for a fraction": (1 / 3, Fraction(1, 3), "should be 1/3"),
     "a bool for a number": ([True, 2], [1, 2], "is a bool"),
     "other columns": (
@@ -176,7 +191,7 @@ def test_forests_are_compared_by_their_trees():
         for rows in ([[1], [2], [3], [4]], [[1], [2], [3], [4]], [[1], [2], [8], [9]])
     )
     assert_same(again, first)
-    with pytest.raises(AssertionError, match="splits_"):
+    with pytest.raises(AssertionError, match="the tree"):
         assert_same(other, first)
 
 

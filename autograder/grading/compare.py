@@ -20,10 +20,13 @@ from autograder.values.arrays import (
     plain_numbers,
 )
 from autograder.values.describe import around_first_difference, brief, kind_of
-from autograder.values.stand_ins import Fitted
+from autograder.values.stand_ins import SPLITS, Fitted
 
 NOTHING: Any = object()
 
+# Timings differ from run to run, and only a model fitted to a DataFrame has its columns' names.
+_NOT_LEARNED = ("feature_names_in_", "refit_time_", "cv_results_")
+_OF_NEIGHBOURS = ("n_neighbors", "weights", "radius", "_fit_X", "_y")
 # Values of one family are compared with each other. The first that fits is a value's own.
 _FAMILIES = (
     *(bool, str, (bytes, bytearray), dt.datetime, dt.date, dt.time, dt.timedelta, PurePath),
@@ -31,9 +34,14 @@ _FAMILIES = (
 )
 
 
+def sentence(what: str, problem: str) -> str:
+    is_a_name = "_" in what.partition(" ")[0]
+    return f"{what if is_a_name else what[0].upper() + what[1:]} {problem}."
+
+
 class Mismatch(AssertionError):
     def __init__(self, what: str, problem: str, actual: object, expected: object = NOTHING) -> None:
-        super().__init__(f"{what[0].upper()}{what[1:]} {problem}.")
+        super().__init__(sentence(what, problem))
         self.what, self.actual, self.expected = what, actual, expected
 
 
@@ -187,10 +195,12 @@ class Comparison:
             raise Mismatch(what, problem, actual)
         if names and not (actual.learned() or "steps" in actual.state):
             raise Mismatch(what, "has not been fitted", actual)
+        if "_fit_X" in expected.state:  # A model of neighbours only stores its data.
+            names += [name for name in _OF_NEIGHBOURS if name in expected.state]
         for name in names:
-            # Only a model that was fitted to a DataFrame has the names of its columns.
-            if name != "feature_names_in_":
-                self.run(actual.state.get(name), expected.state[name], f"{name} of {what}")
+            if name not in _NOT_LEARNED:
+                part = "the tree" if name == SPLITS else name
+                self.run(actual.state.get(name), expected.state[name], f"{part} of {what}")
 
     def _is_close(self, got: Any, wanted: Any) -> bool:
         if got == wanted or (got != got and wanted != wanted):
@@ -224,7 +234,9 @@ class Comparison:
     def _items(self, actual: Any, expected: Any, what: str) -> None:
         got, wanted = _listed(actual), _listed(expected)
         if not isinstance(got, list | tuple) or len(got) != len(wanted):
-            problem = f"should hold {counted(len(wanted), 'item')}, but is {kind_of(actual)}"
+            size = counted(len(wanted), "item")
+            should = f"hold {size}" if isinstance(got, list | tuple) else f"be a list of {size}"
+            problem = f"should {should}, but is {kind_of(actual)}"
             raise Mismatch(what, problem, actual, expected)
         if set(map(type, wanted)) == set(map(type, got)) <= {str} and list(got) == list(wanted):
             return
@@ -296,7 +308,11 @@ class Comparison:
             raise Mismatch(what, problem, actual, expected)
 
         if _family(actual) != _family(expected):
-            fail(f"should be {kind_of(expected)}, but is {kind_of(actual)}")
+            is_short = type(actual) in (bool, int, float, str) and len(brief(actual)) <= 40
+            fail(
+                f"should be {kind_of(expected)}, but is {kind_of(actual)}"
+                + f", {brief(actual)}" * is_short
+            )
         if isinstance(expected, io.StringIO | io.BytesIO):
             self.run(actual.getvalue(), expected.getvalue(), f"the content of {what}")
         elif isinstance(expected, dict):
@@ -378,7 +394,7 @@ def _listed(value: Any) -> Any:
 
 def _in_order(rows: Any) -> Any:
     items = _listed(rows)
-    return sorted(items, key=sorting_key) if isinstance(items, list | tuple) else rows
+    return sorted(items, key=sorting_key) if isinstance(items, list | tuple | set) else rows
 
 
 def sorting_key(value: Any) -> tuple[Any, ...]:

@@ -1,11 +1,12 @@
 """Comparing DataFrames and Series."""
 
+from dataclasses import replace
 from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
 
-from autograder.grading.compare import Comparison, Mismatch, lacks_and_extras, sorting_key
+from autograder.grading.compare import Comparison, Mismatch, lacks_and_extras, sentence, sorting_key
 from autograder.values.arrays import is_numpy, is_table
 from autograder.values.describe import brief, kind_of
 
@@ -36,7 +37,8 @@ def compare_tables(options: Comparison, actual: Any, expected: Any, what: str) -
         got, wanted = (_sorted(each, not options.ignore_index) for each in (got, wanted))
     cells = Comparison(options.rtol, options.atol)
     if not options.ignore_index and not _are_equal(got.index, wanted.index):
-        cells.run(_labels(got.index), _labels(wanted.index), f"the index of {what}")
+        labels = _labels(got.index), _labels(wanted.index)
+        _compare_cells(cells, labels, f"the index of {what}", got, wanted, position=0)
     for position, name in enumerate(wanted_names):
         where = f"column {brief(name)} of {what}" if expected.ndim == 2 else what
         column, wanted_column = got.iloc[:, position], wanted.iloc[:, position]
@@ -47,15 +49,31 @@ def compare_tables(options: Comparison, actual: Any, expected: Any, what: str) -
             order = column.cat.categories.tolist() if column.cat.ordered else "not ordered"
             cells.run(order, wanted_column.cat.categories.tolist(), f"the categories of {where}")
         if not _are_equal(column, wanted_column):
-            try:
-                cells.run(_cells(column), _cells(wanted_column), where)
-            except Mismatch as mismatch:
-                start = max(_first_unequal(cells, column, wanted_column) - 2, 0)
-                columns = sorted({0, *range(max(position - 3, 0), min(position + 2, got.shape[1]))})
-                vars(mismatch)["tables"] = [
-                    each.iloc[start : start + 5, columns] for each in (got, wanted)
-                ]
-                raise
+            values = _cells(column), _cells(wanted_column)
+            # A gap turns a column of whole numbers, such as ids, into floats.
+            is_whole = (
+                is_numpy(values[1]) and wanted_column.hasnans and not (wanted_column % 1).any()
+            )
+            exact = replace(cells, rtol=0) if is_whole and cells.rtol <= 1e-6 else cells
+            _compare_cells(exact, values, where, got, wanted, position)
+
+
+def _compare_cells(
+    cells: Comparison, pair: tuple[Any, Any], what: str, got: Any, wanted: Any, position: int
+) -> None:
+    """For the column at this position of two tables, or for their indexes."""
+    try:
+        cells.run(*pair, what)
+    except Mismatch as mismatch:
+        row = _first_unequal(cells, *pair)
+        should = f"should be {brief(pair[1][row])}, but is {brief(pair[0][row])}"
+        label = brief(wanted.index[row])
+        place = f"at position {row}" if what.startswith("the index") else f"in the row {label}"
+        mismatch.args = (sentence(what, f"first differs {place}: it {should}"),)
+        rows = slice(max(row - 2, 0), max(row - 2, 0) + 5)
+        columns = sorted({0, *range(max(position - 3, 0), position + 2)} & {*range(got.shape[1])})
+        vars(mismatch)["tables"] = [each.iloc[rows, columns] for each in (got, wanted)]
+        raise
 
 
 def _is_categorical(column: Any) -> bool:
@@ -91,7 +109,7 @@ def _first_unequal(cells: Comparison, got: Any, wanted: Any) -> int:
     while high - low > 1:
         middle = (low + high) // 2
         try:
-            cells.run(_cells(got.iloc[low:middle]), _cells(wanted.iloc[low:middle]), "it")
+            cells.run(got[low:middle], wanted[low:middle], "it")
             low = middle
         except Mismatch:
             high = middle

@@ -212,7 +212,8 @@ def _locate(folder: Path, file: DataFile) -> Path:
     context = CONTEXT.get()
     is_drawing = context is None or (not context.in_case and (folder / "data" / file.name).exists())
     if is_drawing and file.content is None:  # Only recording draws inputs, or runs @recorded code.
-        return folder / "data" / file.name
+        own, template = folder / "data" / file.name, folder.parents[1] / "student_template"
+        return own if own.exists() else template / file.name
     return current_context().locate(file)
 
 

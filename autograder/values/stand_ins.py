@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
-_SPLITS, _SPLIT_PARTS = "splits_", ("feature", "threshold", "value")
+SPLITS, _SPLIT_PARTS = "splits_", ("feature", "threshold", "value")
 
 
 class Link(NamedTuple):
@@ -130,7 +130,7 @@ def as_fitted_data(value: object) -> Fitted | None:
             if hasattr(
                 tree := state.get("tree_"), "threshold"
             ):  # It is compiled, so its content goes beside it.
-                state = state | {_SPLITS: [getattr(tree, name) for name in _SPLIT_PARTS]}
+                state = state | {SPLITS: [getattr(tree, name) for name in _SPLIT_PARTS]}
             return Fitted(cls.__name__, module, state, tuple(unset))
     return None
 
@@ -145,7 +145,7 @@ def unpickled_estimator(data: bytes) -> Fitted | None:
 def rebuild(fitted: Fitted) -> object:
     """The real estimator. Parameters that nobody set get this version's defaults."""
     cls = getattr(importlib.import_module(fitted.module), fitted.kind)
-    left_out = (*fitted.defaults, _SPLITS)
+    left_out = (*fitted.defaults, SPLITS)
     state = {name: value for name, value in fitted.state.items() if name not in left_out}
     estimator = cls(**{name: state[name] for name in _parameters(cls).keys() & state.keys()})
     vars(estimator).update(state)
