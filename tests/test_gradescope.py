@@ -1,7 +1,7 @@
 """run_autograder: there is always a result."""
 
 import pytest
-from harness import AUTOGRADER, Gradescope, feedback, succeed
+from harness import AUTOGRADER, Gradescope, feedback, succeed, write
 from toy import DOUBLE, toy
 
 
@@ -23,3 +23,11 @@ def test_it_keeps_ahead_of_gradescopes_deadline(gradescope):
     upload = {"toy.py": "import time\ndef double(x):\n    time.sleep(150)"}
     results = gradescope.run(upload, env={"TIMEOUT_SECONDS": "9"})
     assert "ran out of time" in feedback(results)
+
+
+def test_a_container_that_is_too_slow_is_the_graders_fault(gradescope):
+    libraries = write(gradescope.root / "libraries", {"pandas.py": "__import__('time').sleep(60)"})
+    environment = {"TIMEOUT_SECONDS": "4", "PYTHONPATH": str(libraries)}
+    results = gradescope.run({"toy.py": f"import pandas\n{DOUBLE}"}, env=environment)
+    assert results["extra_data"]["grader_fault"]
+    assert "too slow or too busy" in feedback(results)

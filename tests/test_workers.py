@@ -9,7 +9,7 @@ from scenarios.scenario import LONG
 from toy import DOUBLE, toy
 
 SETTINGS = """
-limits = {call_seconds = 2, function_seconds = 5}
+limits = {call_seconds = 2, function_seconds = 5, load_seconds = 2}
 functions.double.readings.plain = {means = "x is a number."}
 functions.double.readings.again = {means = "x is a number too.", adapter = "adapters:same"}
 """
@@ -58,6 +58,18 @@ SUBMISSIONS = {
         ),
         6,
         "",
+    ),
+    "floods_the_grader_while_loading": (
+        f"""
+import gc, io; gc.unfreeze()
+from autograder.worker import load_messages, protocol
+forged = protocol.framed(load_messages.Starting(('toy.py', 5), 5)) * 10_000
+for channel in [each for each in gc.get_objects() if isinstance(each, io.BufferedWriter)]:
+    for _ in range(2_000):
+        channel.write(forged)
+{DOUBLE}""",
+        6,
+        "ran out of time",
     ),
     "calls_the_debugger": (right_after("breakpoint()"), 0, "Remove the call to breakpoint()"),
 }
@@ -113,20 +125,28 @@ def test_without_fork_one_interpreter_serves_a_function_that_always_loops(assign
     assert len(log.read_text()) <= 3  # A worker that is slow to heed an interruption is replaced.
 
 
-def test_the_templates_files_count_towards_no_limit(folder):
-    """With this little memory, student code may write 128 MB. It comes on top of the 50 given."""
-    checks = "@weight(1)\ndef test_double(student):\n    assert student.double(1) == 2\n"
-    data = {"student_template/table.csv": bytes(50 * 10**6)}
-    toy(folder, checks, "limits.memory_mb = 128", more=data)
+def test_the_graders_files_count_towards_no_limit(folder):
+    """With this little memory, student code may write 128 MB, on top of the 75 that it is given."""
+    checks = """
+        @weight(1)
+        def test_double(student):
+            assert student.double(1, data_file("more.csv")) == 2
+    """
+    data = {
+        "student_template/table.csv": bytes(25 * 10**6),
+        "tests/grading/data/more.csv": bytes(50 * 10**6),
+    }
+    toy(folder, checks, "limits.memory_mb = 128", DOUBLE.replace("(x)", "(x, file)"), data)
     body = """
         import os, time
-        assert os.path.getsize('table.csv') == 50 * 10**6
+        assert os.path.getsize('table.csv') + os.path.getsize('more.csv') == 75 * 10**6
         with open('mine', 'wb') as file:
             file.truncate(120 * 10**6)
         time.sleep(0.3)
     """
-    path = write(folder / "work", {"toy.py": right_after(body)})
-    assert graded_by(AUTOGRADER, "grade", path, cwd=folder).results["score"] == 1
+    path = write(folder / "work", {"toy.py": right_after(body).replace("(x)", "(x, file)")})
+    results = graded_by(AUTOGRADER, "grade", path, cwd=folder).results
+    assert results["score"] == 1, feedback(results)
 
 
 def test_what_scikit_learn_is_handed_late_still_works(folder):

@@ -179,13 +179,15 @@ class Connection:
 
     def _transfer(self, data: bytearray, budget: Budget, is_sending: bool = False) -> None:
         move = self.process.channel.send if is_sending else self.process.channel.recv_into
-        remaining = memoryview(data)
+        remaining, is_blocked = memoryview(data), False
         while remaining:
-            if not self._wait(budget, is_sending):
+            must_watch = is_blocked or self.watchdog.is_poll_due()
+            if must_watch and not self._wait(budget, is_sending):
                 self.stop("time")
             try:
                 moved = move(remaining)
             except BlockingIOError:
+                is_blocked = True
                 continue
             except OSError:
                 moved = 0

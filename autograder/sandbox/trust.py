@@ -39,7 +39,7 @@ def _is_open(path: Path) -> bool:
     if not _allows_others(path, stat.S_IROTH | stat.S_IXOTH):
         return False
     for start in (Path(entry).resolve() for entry in ("/", *sys.path[1:])):
-        upwards, downwards = {start, *start.parents}, set(path.parents)
+        upwards, downwards = {start, *start.parents}, {path.parent, *path.parents}
         turn = max(upwards & downwards, key=lambda folder: len(folder.parts))
         if all(_allows_others(folder, stat.S_IXOTH) for folder in {turn} | upwards ^ downwards):
             return True

@@ -93,6 +93,9 @@ class Watchdog:
             self._given[name] = self._given.get(name, 0) + growth
             self.max_disk += growth
 
+    def is_poll_due(self) -> bool:
+        return time.monotonic() >= self._polled + self._interval
+
     def until_next_poll(self, budget: Budget) -> float:
         interval = min(self._interval, max(budget.left(), POLL_SECONDS / 5))
         return self._polled + interval - time.monotonic()
