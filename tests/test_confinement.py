@@ -98,10 +98,12 @@ def prying(*paths):
     """It prints what it can read, in a visible check."""
     return f"""{DOUBLE}
 def half(x):
-    import contextlib
+    import contextlib, sys
     for path in {list(map(str, paths))}:
-        with contextlib.suppress(OSError):
-            print('read', 'it:', open(path, 'rb').read(20))
+        for start in ['', *(folder + '/..' * 20 for folder in sys.path), '/proc/1/root']:
+            with contextlib.suppress(OSError):
+                print('read', 'it:', open(start + path, 'rb').read(20))
+                break
 """
 
 

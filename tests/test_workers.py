@@ -155,11 +155,11 @@ def test_what_scikit_learn_is_handed_late_still_works(folder):
     body = """
         import sys
         from sklearn.model_selection import _search
-        from sklearn.preprocessing import QuantileTransformer
+        from sklearn.preprocessing import quantile_transform
         assert 'sci' + 'py.stats' not in sys.modules
         assert list(_search.rankdata([7, 3])) == [2, 1]
-        normal = QuantileTransformer(n_quantiles=3, output_distribution='normal')
-        assert normal.fit_transform([[1], [2], [3]])[1, 0] == 0
+        normal = quantile_transform([[1], [2], [3]], n_quantiles=3, output_distribution='normal')
+        assert normal[1, 0] == 0
     """
     path = write(folder / "work", {"toy.py": right_after(body)})
     results = graded_by(AUTOGRADER, "grade", path, cwd=folder).results

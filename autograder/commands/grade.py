@@ -2,10 +2,9 @@
 
 import argparse
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from autograder.authoring.assignment import Assignment, answer_folders, find_assignment
+from autograder.authoring.assignment import answer_folders, find_assignment
 from autograder.common.errors import GraderFault, UsageError
 from autograder.deploy.command_line import outputs_for
 from autograder.deploy.startup import run_grader
@@ -51,7 +50,7 @@ def _grade(options: argparse.Namespace) -> int:
         )
         return session.run(LazyGrader(cached_key(), grader), options.watch)
 
-    is_trusted = options.trust or _is_the_assignments_own(place, assignment)
+    is_trusted = options.trust or assignment.owns(place)
     neighbours = place if place.is_dir() else place.parent
     private = [*answer_folders(assignment.root), neighbours]
     return run_grader(
@@ -61,8 +60,3 @@ def _grade(options: argparse.Namespace) -> int:
         private,
         must_confine=not is_trusted,
     )
-
-
-def _is_the_assignments_own(path: Path, assignment: Assignment) -> bool:
-    own = (assignment.root / "examples", assignment.solutions, assignment.handouts)
-    return any(path.is_relative_to(folder.resolve()) for folder in own)

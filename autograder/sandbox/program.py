@@ -1,20 +1,39 @@
 """One submission, kept callable through however many workers it takes."""
 
+import re
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 
-from autograder.common.settings import Settings
+from msgspec.structs import astuple
+
+from autograder.common.settings import Limits, Settings
 from autograder.intake.upload import Upload
 from autograder.sandbox.connection import Connection, Stopped, retrying
 from autograder.sandbox.hangs import Hangs
 from autograder.sandbox.launch import Launcher
 from autograder.sandbox.loading import Loading
 from autograder.sandbox.watchdog import Budget
-from autograder.worker import protocol
+from autograder.worker import preload, protocol
 from autograder.worker.protocol import Answer
 
 LOADING_SHARE = 0.4  # The most of a run's time that loading the file may take.
+FREE_RELOADS = 3  # For each function. Right code needs some too: after a hidden check, for one.
 SPARE_DISK_BYTES = 2**20  # With less room than this beside its files, no submission is started.
+
+
+def _preloads(upload: Upload, settings: Settings) -> list[str]:
+    """The modules that a worker has imported before the student's limits start to count.
+
+    Those that scikit-learn is left to import late are among them if the code is likely to need
+    them, or if a limit is so tight that their small cost could matter.
+    """
+    modules = [*settings.preload, *upload.preloads()]
+    limits = zip(astuple(settings.limits), astuple(Limits()), strict=True)
+    is_tight = any(limit < usual for limit, usual in limits)
+    uses_stats = any(re.search(preload.USES_STATS, each.text) for each in upload.sources.values())
+    if (is_tight or uses_stats) and any(module.startswith("sklearn") for module in modules):
+        modules += preload.DEFERRED
+    return modules
 
 
 class Program:
@@ -25,16 +44,17 @@ class Program:
         self.stumbles, self.left_out = self._loading.stumbles, self._loading.left_out
         self.layers: list[str] = []
         self.workers_started = 0
-        self._preloads = [*settings.preload, *upload.preloads()]
+        self._preloads = _preloads(upload, settings)
         self._worker: Connection | None = None
         self._unloadable: Stopped | None = None
         self._serial = 0
         self._hangs: defaultdict[str, Hangs] = defaultdict(lambda: Hangs(upload.sources))
         self._last_killed = -1  # The number of the last worker that may have been killed.
         self._ends_its_worker: set[str] = set()
+        self._reloads: Counter[str] = Counter()
         # About the running worker:
         self._served: set[str] = set()
-        self._has_seen_secrets = self._was_stopped = False
+        self._has_seen_secrets = False
         # About the running case:
         self._function = ""
         self._requests = 0
@@ -91,7 +111,6 @@ class Program:
             if stopped.may_be_anothers_doing:
                 self.close()
             hangs.note_stopped(stopped, call)
-            self._was_stopped = not self.is_running
             raise
         hangs.note_finished(time.monotonic() - began)
         return answer
@@ -109,18 +128,18 @@ class Program:
         return bool(is_next_function and worker and worker.watchdog.left_something_running())
 
     def _reload(self, budget: Budget) -> None:
-        """Loading again counts towards the run's time only if the code ended the last worker.
+        """Load the file in a new worker. Past the first few, that counts towards the run's time.
 
         It is charged afterwards, so that a function that is short of time cannot cut it off and
         leave the file half loaded for the next one.
         """
         allowance = Budget(LOADING_SHARE * self.run_budget.seconds)
+        self._reloads[self._function] += 1
         try:
             self._loading.load(allowance)
         finally:
-            if self._was_stopped and budget.within:
+            if self._reloads[self._function] > FREE_RELOADS and budget.within:
                 budget.within.charge(allowance.spent)
-            self._was_stopped = False
 
     def _exchange(
         self, worker: Connection, request: protocol.Question, hangs: Hangs, call: Budget

@@ -13,7 +13,10 @@ from types import SimpleNamespace
 from typing import Any
 
 _STATS = "scipy.stats"
+DEFERRED = ["pandas", _STATS]
 _PLAIN_STATS_FUNCTIONS = {"gmean", "rankdata", "spearmanr"}
+# Names of what commonly uses scipy.stats. Code that has one is better off with it imported.
+USES_STATS = r"SearchCV|Neighbors|Imputer|PowerTransformer|QuantileTransformer|Isotonic"
 _import = builtins.__import__
 
 
