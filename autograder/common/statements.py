@@ -18,7 +18,8 @@ def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
 
 def bound_and_read(statement: ast.stmt) -> tuple[set[str], set[str]]:
     """The global names that a statement sets, and those it reads, even inside its functions."""
-    code = compile(ast.Module([statement], []), "", "exec", dont_inherit=True)
+    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT  # As a notebook does.
+    code = compile(ast.Module([statement], []), "", "exec", flags, dont_inherit=True)
     bound = {
         step.argval
         for step in dis.get_instructions(code)
