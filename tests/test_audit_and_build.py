@@ -92,6 +92,7 @@ EVERY_KIND = {
         title = "Kinds"
         module = "toy"
         libraries = []
+        file_checks = {loads = 1, header = 2}
         [functions]
         double = {forbid = ["sum"]}
         quadruple = {}
@@ -194,6 +195,8 @@ def test_the_audit_takes_solutions_of_every_kind(kinds):
         "guesses (negated) 5 / 6 ok: answer, hinted",
         "perimeter 5 / 6 ok: area, hinted",
         "no_comma 5 / 6 ok: greet, hinted",
+        "the reference earns 1 of 3 more points",
+        "enter 9 as its autograder points",
         "would earn 2 of 6 points",
         "test_toy.py::test_quadruple test_toy.py::test_answer The audit passed",
     ):

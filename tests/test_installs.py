@@ -16,6 +16,7 @@ from harness import (
     TWO_MISTAKES,
     WITHOUT_LANDLOCK,
     Gradescope,
+    feedback,
     graded_by,
     mistakes,
     read_results,
@@ -26,8 +27,8 @@ from harness import (
 )
 from scenarios.scenario import zipped
 
-from autograder.authoring.assignment import find_assignment
-from autograder.authoring.solutions import as_handed_in, known_mistakes
+from autograder.authoring.assignment import files_in, find_assignment
+from autograder.authoring.solutions import known_mistakes
 from autograder.grading.key import read_key
 
 pytestmark = pytest.mark.slow
@@ -115,6 +116,13 @@ def test_a_plain_assignment_needs_no_data_library_in_either_zip(folder, install)
         assert (results["score"], mistakes(results)) == (6, {"not_sorted"})
 
 
+def files_of(solution, assignment):
+    if solution == assignment.reference:
+        return {path.name: path.read_bytes() for path in assignment.solutions.glob("*.py")}
+    folder = solution if solution.is_dir() else solution.parent
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files_in(solution)}
+
+
 KIT_KEY = """
 import sys, msgspec
 from autograder.authoring.assignment import find_assignment
@@ -136,12 +144,16 @@ def test_a_key_holds_across_versions(root, recorder, folder, installed):
     write(folder, {"key.zip": zipped({"answers.key": key, "requirements.txt": ""})})
     assignment, hinted = find_assignment(root), {each.name for each in read_key(key).mistakes}
     paths = [assignment.reference, *assignment.accepted()]
-    students = [(as_handed_in(path, assignment.settings), set()) for path in paths]
+    students = [(files_of(path, assignment), set()) for path in paths]
     for known in known_mistakes(assignment):
-        if known.path.stem in hinted:
-            students += [(upload, {known.path.stem}) for upload in known.variants.values()]
-    for number, (upload, _) in enumerate(students):
-        files = {name: source.text for name, source in upload.sources.items()}
+        if known.path.stem in hinted and not assignment.settings.functions[known.function].script:
+            module = assignment.settings.functions[known.function].module
+            for variant in known.variants:
+                files = files_of(assignment.reference, assignment)
+                use = f"\nfrom wrong import {variant} as {known.function}\n"
+                files[f"{module or assignment.settings.module}.py"] += use.encode()
+                students.append((files | {"wrong.py": known.path.read_bytes()}, {known.path.stem}))
+    for number, (files, _) in enumerate(students):
         write(folder / f"class/student{number}", files)
     (other,) = set(VERSIONS) - {recorder}
     options = ("--out", folder / "out", "--key", folder / "key.zip", "--jobs", 1)
@@ -150,4 +162,4 @@ def test_a_key_holds_across_versions(root, recorder, folder, installed):
         results = read_results(folder / f"out/results/student{number}.json")
         parts = [test for test in results["tests"] if test["tags"][0] != "file"]
         is_right = all(test["score"] == test["max_score"] for test in parts)
-        assert (is_right, hints <= mistakes(results)) == (not hints, True), (number, hints)
+        assert (is_right, hints <= mistakes(results)) == (not hints, True), feedback(results)

@@ -23,6 +23,7 @@ class Audit:
     kit_key: Key
     findings: list[Finding]
     table_earns: dict[str, float]  # For each check, what a table of the kit's answers gets from it.
+    file_checks: list[CheckGrade]  # The reference's, if they carry points.
 
     @property
     def passed(self) -> bool:
@@ -57,7 +58,8 @@ def audit(assignment: Assignment, seeds: int = 1) -> Audit:
             )
         lost = sum(checks[check.id].weight - check.score for check in sample.checks)
         findings.append(Finding(sample, sum(c.weight for c in checks.values()) - lost, misses))
-    return Audit(main.key, kit.key, findings, table_score(main.key, main.exposures, kit.exposures))
+    table_earns = table_score(main.key, main.exposures, kit.exposures)
+    return Audit(main.key, kit.key, findings, table_earns, main.file_checks)
 
 
 def _misses(sample: Sample, key: Key) -> list[str]:
@@ -102,7 +104,13 @@ def _differences(where: str, ours: Sample, theirs: Sample, checks: dict[str, Che
     expected = {check.id: check for check in ours.checks}
     for check in theirs.checks:
         if check.score != (score := expected[check.id].score):
-            return [f"{where}, {check.id} gives {check.score:g} and not {score:g}"]
+            return [
+                f"{where}, {check.id} gives {check.score:g} and not {score:g}. The score depends "
+                "on which cases are drawn: add an @example that fails this solution, or if it "
+                "should pass, widen the tolerance or draw cases further from the threshold"
+            ]
         if _hint(theirs, check, checks) != _hint(ours, expected[check.id], checks):
-            return [f"{where}, its hint differs"]
+            return [
+                f"{where}, its hint differs. Add an @example that tells it from the other mistakes"
+            ]
     return []

@@ -35,6 +35,7 @@ class Samples(Struct):
     key: Key
     samples: list[Sample]
     exposures: dict[str, Exposure]
+    file_checks: list[CheckGrade]  # The reference's, if they carry points.
 
 
 def table_score(

@@ -58,7 +58,7 @@ def _grade(cached: CachedKey, grader: "Grader", task: str, is_new: bool = False)
             return cached.joined(checks, mistakes)
         from autograder.authoring.samples import grade_samples
 
-        return grade_samples(own, cached.joined(checks, mistakes))
+        return grade_samples(own, cached.joined(checks, mistakes), cached.for_kit)
     finally:
         own.save()
 

@@ -16,7 +16,7 @@ from autograder.authoring.key_cache import CachedKey, Mistakes
 from autograder.authoring.lookup_table import exposures_of
 from autograder.authoring.solutions import KnownMistake, known_mistakes, reference_upload
 from autograder.common.errors import GraderFault
-from autograder.common.settings import FileChecks
+from autograder.common.settings import FILE, FileChecks
 from autograder.common.text import decode
 from autograder.feedback.definitions import Definitions
 from autograder.feedback.explain import Explainer
@@ -82,6 +82,16 @@ class OwnGrades:
                     mistake = Mistake(known.path.stem, known.function, known.hint, traces)
                     found[known.function].append(mistake)
         return found
+
+    def of_file(self, upload: Upload) -> list[CheckGrade]:
+        """Its grades on the file checks, such as style. They are cached with the first function."""
+        name, function = f"file {cache.digest(upload)}", next(iter(self._known))
+        if name in self._known[function]:
+            return self._known[function][name].checks
+        settings = replace(self.key.settings, file_checks=self.assignment.settings.file_checks)
+        key = replace(self.key, settings=settings)
+        report = Grader(key, self._grader.suite, self._grader.launcher).grade(lambda: upload, True)
+        return self._note(function, name, _grade_in(report, FILE)).checks
 
     def exposures(self) -> dict[str, Exposure]:
         reference = reference_upload(self.assignment)

@@ -146,10 +146,12 @@ class CaseRecorder:
 
     def _refuse_dependence_on_the_student(self, test: Callable[..., object]) -> None:
         self.context.skews_results = self.answers.is_sealed = True
-        error = run_case(self.context, self.check, self.check.cases[-1], test).error
+        cases = self.check.cases[:1] + self.check.cases[1:][-1:]
+        errors = [run_case(self.context, self.check, case, test).error for case in cases]
         self.context.skews_results = self.answers.is_sealed = False
-        if isinstance(error, Unreplayable):
-            raise error
+        for error in errors:
+            if isinstance(error, Unreplayable):
+                raise error
 
     def _refuse_assertion_on_an_argument(self) -> None:
         line = assertion_on_an_argument(self.suite.items[self.check.id])

@@ -2,13 +2,13 @@
 
 from autograder.authoring.audit_results import CheckGrade, Sample, Samples
 from autograder.authoring.own_grades import FunctionGrade, OwnGrades
-from autograder.authoring.solutions import as_handed_in, known_mistakes
+from autograder.authoring.solutions import as_handed_in, known_mistakes, reference_upload
 from autograder.common.errors import UploadError, UsageError
 from autograder.feedback.known_mistakes import identifies_a_cause, suspects
 from autograder.grading.key import Key
 
 
-def grade_samples(own: OwnGrades, key: Key) -> Samples:
+def grade_samples(own: OwnGrades, key: Key, for_kit: bool) -> Samples:
     assignment = own.assignment
     samples = [Sample("reference", assignment.reference.name, [])]
     samples += [Sample("accepted", path.stem, []) for path in assignment.accepted()]
@@ -30,7 +30,9 @@ def grade_samples(own: OwnGrades, key: Key) -> Samples:
             samples.append(
                 Sample("mistake", name, grade.checks, known.function, known.path.stem, hints)
             )
-    return Samples(key, samples, own.exposures())
+    has_file_points = assignment.settings.file_points() and not for_kit
+    file_checks = own.of_file(reference_upload(assignment)) if has_file_points else []
+    return Samples(key, samples, own.exposures(), file_checks)
 
 
 def _hints(key: Key, function: str, grade: FunctionGrade) -> tuple[str, str]:

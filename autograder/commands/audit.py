@@ -17,7 +17,7 @@ def run(options: argparse.Namespace) -> int:
     print_findings(outcome.findings, outcome.points)
     for check in outcome.idle_checks():
         print(f"No known mistake fails {check.id}. Add one, or ask what the check is for.")
-    print(about_a_table(outcome))
+    print(remarks(outcome))
     print(conclusion(outcome) + (f" Seeds compared: {options.seeds}." if options.seeds > 1 else ""))
     return 0 if outcome.passed else 1
 
@@ -38,7 +38,19 @@ def print_findings(findings: list[Finding], possible: float) -> None:
     new_console().print(table)
 
 
-def about_a_table(outcome: Audit) -> str:
+def remarks(outcome: Audit) -> str:
+    """What an instructor should know, though it does not fail the audit."""
+    lines = []
+    if possible := outcome.key.settings.file_points():
+        earned = sum(check.score for check in outcome.file_checks)
+        lines.append(
+            f"On the file checks, the reference earns {earned:g} of {possible:g} more points."
+        )
+        lines += [f"  {printable(check.cause)}" for check in outcome.file_checks if check.kind]
+    return "\n".join([*lines, _about_a_table(outcome)])
+
+
+def _about_a_table(outcome: Audit) -> str:
     earned = sum(outcome.table_earns.values())
     text = (
         f"A table of the kit's answers would earn {earned:g} of {outcome.points:g} points on "

@@ -7,7 +7,7 @@ from autograder.authoring.audit import audit
 from autograder.authoring.requirements import installs_unused_libraries
 from autograder.authoring.solutions import reference_upload
 from autograder.authoring.zips import code_left_out, gradescope_zip, student_kit
-from autograder.commands.audit import about_a_table, conclusion, print_findings
+from autograder.commands.audit import conclusion, print_findings, remarks
 from autograder.common.files import write_atomically
 from autograder.common.text import listing, printable
 
@@ -25,7 +25,7 @@ def run(options: argparse.Namespace) -> int:
         write_atomically(path, content)
     points = outcome.points + assignment.settings.file_points()
     reference_files = printable(listing(list(reference_upload(assignment).sources)))
-    print(about_a_table(outcome))
+    print(remarks(outcome))
     if left_out := code_left_out(assignment):
         print(
             f"Not in the kit: {printable(listing(left_out))}. To ship code from student_template/, "
