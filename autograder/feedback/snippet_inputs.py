@@ -66,9 +66,13 @@ class Inputs:
         self.legend += self._described(name, value)
         return name
 
-    def add_surroundings(self, call: Call) -> None:
-        """The files that a call is given, and what is typed in."""
-        for name, file in call.files.items():
+    def add_files(self, case: list[Call], shown: list[Call]) -> None:
+        """The files of a case that the shown calls name, or all of them if they name none."""
+        files = {name: file for call in case for name, file in call.files.items()}
+        arguments = [each for call in shown for each in (*call.args, *call.kwargs.values())]
+        named = [name for name in files if any(name.encode() in each for each in arguments)]
+        for name in named or files:
+            file = files[name]
             content = self.answers.file(name) if file.content is None else file.content
             if content == self.key.provided.get(name):
                 continue
@@ -80,6 +84,8 @@ class Inputs:
             self.legend.append(f"# {name} holds {text}")
             self.source += ["from pathlib import Path", f"Path({name!r}).write_bytes({content!r})"]
             self.is_whole &= "/" not in name
+
+    def add_typing(self, call: Call) -> None:
         if call.stdin:
             self.legend.append(f"# with this typed in: {brief(call.stdin)}")
             self.source += ["import io, sys", f"sys.stdin = io.StringIO({call.stdin!r})"]

@@ -18,8 +18,10 @@ from autograder.values.stand_ins import Fitted, Link
 
 MAX_CALLS_SHOWN = 12
 MAX_CALLS_PASTED = 60
-MAX_SOURCE = 4_000
+MAX_SOURCE = 1_500
 
+# A top-level variable, a `global`, or a default that can be changed.
+_MAY_KEEP_STATE = re.compile(r"^\w[\w.]* *[:=]|\bglobal |^def .*= *([\[{]|set\(|dict\()", re.M)
 _READ, _REPLACE = Link("action", ("read",)), Link("action", ("replace",))
 _SYMBOLS = {
     "add": "+",
@@ -56,7 +58,7 @@ class Snippets:
 
     def of(self, *cases: CaseResult) -> tuple[str, str]:
         """The calls to read, and source that repeats them: none, if that would be too long."""
-        calls = [[call for call in case.calls if not call.is_nested] for case in cases]
+        calls = [self._worth_showing(case) for case in cases]
         inputs = Inputs(self.key, self.answers, self.program)
         script = _Script(self.key, inputs, is_lone_call=sum(map(len, calls)) == 1)
         for case, own in zip(cases, calls, strict=True):
@@ -64,9 +66,37 @@ class Snippets:
             if len(own) > MAX_CALLS_PASTED:
                 inputs.is_whole = False
                 own[MAX_CALLS_SHOWN : MAX_CALLS_SHOWN - MAX_CALLS_PASTED] = []
+            inputs.add_files(case.calls, own)
             for call in own:
                 script.add(call, is_last=call is calls[-1][-1])
         return script.to_read(), script.to_paste()
+
+    def _worth_showing(self, case: CaseResult) -> list[Call]:
+        """Of many separate calls of one function, only those that gave the wrong value."""
+        calls = [call for call in case.calls if not call.is_nested]
+        are_separate = len({call.target for call in calls}) == 1 and not any(
+            call.watch != "nothing"
+            or call.stdin is not None
+            or any(isinstance(part, Handle) for _, part in parts_of(call.result))
+            for call in calls
+        )
+        if len(calls) <= 2 or not are_separate or codec.decode(calls[0].target).kind != "name":
+            return calls
+        actual = getattr(case.error, "actual", NOTHING)
+        suspects = [
+            at
+            for at, call in enumerate(calls)
+            if any(part is actual for _, part in parts_of(call.result)) and actual is not NOTHING
+        ]
+        if calls[-1].result is NOTHING:
+            suspects = [len(calls) - 1]
+        if not suspects:  # The check compared them all together.
+            return calls
+        if any(_MAY_KEEP_STATE.search(each.text) for each in self.program.upload.sources.values()):
+            return [calls[at] for at in sorted({max(suspects[0] - 1, 0), *suspects})]
+        return list(
+            {repr((calls[at].args, calls[at].kwargs)): calls[at] for at in suspects}.values()
+        )
 
     def name_of(self, call: Call | None, part: str) -> str:
         """What to call the function or method in a sentence."""
@@ -102,7 +132,7 @@ class _Script:
         return source if self.inputs.is_whole and len(source) <= MAX_SOURCE else ""
 
     def add(self, call: Call, is_last: bool) -> None:
-        self.inputs.add_surroundings(call)
+        self.inputs.add_typing(call)
         target, part = codec.decode(call.target), self.key.settings.functions.get(call.label)
         if target == _REPLACE:
             line = f"{codec.decode(call.args[1])} = {self.inputs.argument('value', call.args[2])}"

@@ -14,7 +14,7 @@ from autograder.worker.edit import FUNCTIONS, LIKELY, Edit
 from autograder.worker.edit_scope import Scope, home_of
 from autograder.worker.edit_site import Site
 from autograder.worker.edits_of_calls import edits_of_call
-from autograder.worker.edits_of_expressions import edits_of_expression
+from autograder.worker.edits_of_expressions import adjustments_by_one, edits_of_expression
 from autograder.worker.edits_of_statements import edits_of_class, edits_of_statements
 from autograder.worker.messages import Place
 from autograder.worker.names import bindings
@@ -58,12 +58,14 @@ class Suggestions:
     def _units(self) -> Iterator[tuple[str, list[ast.stmt]]]:
         """Each definition by itself, and the rest of each file's top level together."""
         for file, statements in self.scope.statements.items():
-            yield from ((file, [each]) for each in statements if isinstance(each, DEFINITIONS))
+            for statement in statements:
+                if isinstance(statement, DEFINITIONS):
+                    yield file, [statement]
             if rest := [each for each in statements if not isinstance(each, DEFINITIONS)]:
                 yield file, rest
 
     def _sites(self, file: str, statements: list[ast.stmt]) -> Iterator[Site]:
-        variables = {
+        variables: dict[str, ast.stmt] = {
             name: each
             for each in self.scope.statements[file]
             if isinstance(each, ast.Assign | ast.AnnAssign)
@@ -84,16 +86,18 @@ def _edits_at(site: Site) -> Iterator[Edit]:
     if isinstance(site.root, ast.ClassDef):
         yield from edits_of_class(site.root)
     alike: dict[tuple[int, str], list[list[Edit]]] = {}
-    for node in site.nodes:
-        if isinstance(node, ast.expr) and site.has_run(node):
-            edits = list(edits_of_expression(node, site))
-            if isinstance(node, ast.Call | ast.Attribute):
-                edits += edits_of_call(node, site)
-            yield from edits
-            alike.setdefault((node.lineno, ast.dump(node)), []).append(edits)
+    expressions = [node for node in site.nodes if isinstance(node, ast.expr) and site.has_run(node)]
+    for node in expressions:
+        edits = list(edits_of_expression(node, site))
+        if isinstance(node, ast.Call | ast.Attribute):
+            edits += edits_of_call(node, site)
+        yield from edits
+        alike.setdefault((node.lineno, ast.dump(node)), []).append(edits)
     for copies in alike.values():
         if len(copies) > 1:
             yield from _at_every_copy(copies)
+    for node in expressions:
+        yield from adjustments_by_one(node, site)
 
 
 def _at_every_copy(copies: list[list[Edit]]) -> Iterator[Edit]:

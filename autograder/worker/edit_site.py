@@ -27,6 +27,14 @@ class Site:
         self.parents: dict[ast.AST, Any] = {}
         self.nodes = list(self._own_nodes(root))
         self.variables = list(local_names(root) if self.is_function else bindings(*root.body))
+        # Those of comprehensions and lambdas, whose values are not watched.
+        self.inner = {
+            name
+            for node in self.nodes
+            if isinstance(node, ast.comprehension)
+            for name in names_in(node.target, ast.Store)
+        } | {node.arg for node in self.nodes if isinstance(node, ast.arg)}
+        self.inner -= set(self.variables)
         arguments = ast.iter_child_nodes(root.args) if self.is_function else ()
         self.parameters = [each.arg for each in arguments if isinstance(each, ast.arg)]
         self.inputs = [name for name in self.parameters if name not in ("self", "cls")]
@@ -59,6 +67,13 @@ class Site:
 
     def loop_around(self, node: ast.AST) -> ast.For | ast.While | None:
         return next((each for each in self.around(node) if isinstance(each, LOOPS)), None)
+
+    def counters_around(self, node: ast.AST) -> list[str]:
+        """The variables of the nearest `for`, in a loop or a comprehension."""
+        for each in self.around(node):
+            if loops := [each] if isinstance(each, ast.For) else getattr(each, "generators", []):
+                return sorted(name for loop in loops for name in names_in(loop.target, ast.Store))
+        return []
 
     def has_run(self, node: Any) -> bool:
         """Whether the statement that it belongs to did."""
@@ -124,7 +139,11 @@ class Site:
             return False
         while isinstance(node, ast.Attribute):
             node = node.value
-        return not isinstance(node, ast.Name) or node.id in (*self.variables, *self.top_level)
+        return not isinstance(node, ast.Name) or node.id in (
+            *self.variables,
+            *self.inner,
+            *self.top_level,
+        )
 
 
 def _is_numpy(node: ast.expr) -> bool:

@@ -53,7 +53,7 @@ _FAMILIES = [
 ]
 _REDUCTIONS = "sum mean median std var min max argmax argmin cumsum any all norm sort flip"
 # Options that are often forgotten: the functions that have each, and the values to try.
-_OPTIONS: tuple[tuple[str, str, tuple[object, ...]], ...] = (
+_OPTIONS: tuple[tuple[str, str, tuple[int | str, ...]], ...] = (
     (f"{_REDUCTIONS} concatenate concat drop", "axis", (0, 1)),
     ("std var cov", "ddof", (0, 1)),
     ("sum mean std", "keepdims", (True,)),

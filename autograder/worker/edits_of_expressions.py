@@ -96,7 +96,6 @@ def edits_of_expression(node: ast.expr, site: Site) -> Iterator[Edit]:
             swapped = altered(node, body=other, orelse=body)
             yield replacing(node, swapped, "reversed condition", LIKELY)
     if site.is_a_value(node):
-        yield from _off_by_one(node, site)
         yield from _missing_steps(node, site)
         if isinstance(node, ast.Constant | ast.List) and not site.is_a_result(node):
             for name in site.unused_inputs:
@@ -228,7 +227,11 @@ def _of_fixed_number(node: ast.Constant, site: Site) -> Iterator[Edit]:
 
 def _of_variable(node: ast.Name, site: Site) -> Iterator[Edit]:
     name, kinds = node.id, site.kinds_of(node)
-    if name not in site.variables:
+    counters = site.counters_around(node)
+    for other in counters:
+        if other != name and other in site.inner:
+            yield replacing(node, written(other), "variable", POSSIBLE)
+    if name not in (*site.variables, *site.inner):
         for other in site.inputs:
             rank = LIKELY if other in site.unused else POSSIBLE
             yield replacing(node, written(other), "top-level variable", rank, name)
@@ -243,8 +246,7 @@ def _of_variable(node: ast.Name, site: Site) -> Iterator[Edit]:
         yield replacing(node, written(held), "variable", UNLIKELY)
     if "self" in site.parameters and name != "self":
         yield replacing(node, written(f"self.{name}"), "no self", POSSIBLE, name)
-    loop = site.loop_around(node)
-    if isinstance(loop, ast.For) and ast.unparse(loop.target) == name:
+    if name in counters:
         for sequence in site.inputs_of(SEQUENCES):
             yield replacing(node, written(f"{sequence}[{name}]"), "position or item", POSSIBLE)
 
@@ -291,7 +293,10 @@ def neighbours_swapped(items: list[ast.expr]) -> Iterator[list[ast.expr]]:
         yield [*items[:at], items[at + 1], items[at], *items[at + 2 :]]
 
 
-def _off_by_one(node: ast.expr, site: Site) -> Iterator[Edit]:
+def adjustments_by_one(node: ast.expr, site: Site) -> Iterator[Edit]:
+    """These are to be tried after the others, since they may only make up for another slip."""
+    if not site.is_a_value(node):
+        return
     if isinstance(node, ast.Constant | ast.Tuple) or "number" not in site.kinds_of(node):
         return
     parent = site.parents[node]
@@ -330,9 +335,7 @@ def _missing_steps(node: ast.expr, site: Site) -> Iterator[Edit]:
             if kinds & suited:
                 yield replacing(node, written(template, x=node), "unused parameter", rank, name)
     if is_result and kinds & NUMERIC:
-        loop = site.loop_around(node)
-        is_counted = isinstance(loop, ast.For) and isinstance(loop.target, ast.Name)
-        items = [f"{name}[{ast.unparse(loop.target)}]" for name in site.unused if is_counted]  # type: ignore[union-attr]
+        items = [f"{name}[{at}]" for name in site.unused for at in site.counters_around(node)]
         for name in site.unused + items:
             for sign in "+-*/":
                 yield replacing(node, written(f"x {sign} {name}", x=node), "missing term", rank)

@@ -10,6 +10,7 @@ from autograder.worker.edit import (
     LOOPS,
     POSSIBLE,
     UNLIKELY,
+    Changes,
     Edit,
     altered,
     replacing,
@@ -133,6 +134,7 @@ def _results(site: Site) -> list[str]:
 
 def _of_condition(node: ast.If | ast.While, site: Site) -> Iterator[Edit]:
     test, last = node.test, node.body[-1]
+    changes: Changes
     if not isinstance(test, ast.Compare | ast.UnaryOp):
         yield replacing(test, written("not x", x=test), "reversed condition", LIKELY)
     if isinstance(node, ast.While):
@@ -152,13 +154,14 @@ def _of_condition(node: ast.If | ast.While, site: Site) -> Iterator[Edit]:
         yield Edit("no break", LIKELY, last.lineno, {last: [last, ast.Break()]})
     if node.orelse:
         changes = {node: [altered(node, orelse=[]), *node.orelse]}
-        yield Edit("branches", POSSIBLE, node.orelse[0].lineno, changes)  # type: ignore[arg-type]
+        yield Edit("branches", POSSIBLE, node.orelse[0].lineno, changes)
     if len(node.orelse) == 1 and isinstance(other := node.orelse[0], ast.If) and not other.orelse:
         yield replacing(other, other.body, "extra condition", POSSIBLE)
 
 
 def _of_placement(node: Any, following: Any, site: Site) -> Iterator[Edit]:
     """Each moves one statement: by its indentation, or past its neighbour."""
+    changes: Changes
     if isinstance(node, _BLOCKS):
         last = (node.orelse or node.body)[-1]
         is_loop = isinstance(node, LOOPS)
@@ -204,7 +207,7 @@ def _of_ending(site: Site) -> Iterator[Edit]:
         line = ended_at if 0 < ended_at <= last.end_lineno else last.lineno
         for result in _results(site)[:-1]:
             changes = {last: [last, written(f"return {result}")]}
-            yield Edit("no return", POSSIBLE, line, changes, site.root.name)  # type: ignore[arg-type]
+            yield Edit("no return", POSSIBLE, line, changes, site.root.name)
     for name, line in site.seen.empty.items():
         for result in ("0", name, "None", "[]", "''", "False", "True", "{}"):
             guard = written(f"if len({name}) == 0: return {result}")
@@ -217,7 +220,7 @@ def _of_ending(site: Site) -> Iterator[Edit]:
             )
     for name in site.inputs_of(SEQUENCES | {"collection"}):
         changes = {first: [written(f"{name} = {name}.copy()"), first]}
-        yield Edit("changes input", UNLIKELY, _line_changing(name, site), changes, name)  # type: ignore[arg-type]
+        yield Edit("changes input", UNLIKELY, _line_changing(name, site), changes, name)
 
 
 def _line_changing(name: str, site: Site) -> int:
@@ -230,7 +233,7 @@ def _line_changing(name: str, site: Site) -> int:
             case _:
                 continue
         if name in names_in(target, ast.Load) | names_in(target, ast.Store):
-            return node.lineno
+            return int(node.lineno)
     return int(site.root.lineno)
 
 
@@ -268,7 +271,9 @@ def edits_of_class(node: ast.ClassDef) -> Iterator[Edit]:
         match statement:
             case ast.Assign([ast.Name(name)], value) if isinstance(value, _MAKES_AN_OBJECT):
                 own = written(f"self.{name} = x", x=value)
-                changes: Any = {statement: altered(written("def __init__(self): 0"), body=[own])}
+                changes: Changes = {
+                    statement: altered(written("def __init__(self): 0"), body=[own])
+                }
                 if makers and isinstance(makers[0], ast.FunctionDef):
                     changes = {makers[0].body[0]: [own, makers[0].body[0]]}
                 yield Edit("class variable", LIKELY, statement.lineno, changes, name)

@@ -137,32 +137,37 @@ class Examination:
             self._tell_all(self.sentences.of_repairs([e.slip for e in found], self.failing[0]))
 
     def _two_slips(self, search: Search) -> None:
-        if len(self.reruns.cases) < repairs.CASES_FOR_ANY_EDIT or self.failing[0].review.endless:
-            return None
-        if not (symptoms := self._unedited[0] if not search.given else {}):
-            return None
-        passing = [case for case, symptom in symptoms.items() if symptom == PASSED]
+        has_few_cases = len(self.reruns.cases) < repairs.CASES_FOR_ANY_EDIT
+        if has_few_cases or search.given or self.failing[0].review.endless or not self._unedited[0]:
+            return
+        passing = [case for case, symptom in self._unedited[0].items() if symptom == PASSED]
         before = self.failing[0].symptom
         search.allow(repairs.EFFORT_FOR_TWO_EDITS)
         match search.known_mistakes(self.mistakes, before, passing):
             case [(edit, mistake)]:
-                return self._tell_all(self.sentences.of_edit_and_mistake(edit.slip, mistake))
+                self._tell_all(self.sentences.of_edit_and_mistake(edit.slip, mistake))
+                return
         search.allow(repairs.EFFORT_FOR_TWO_EDITS)
-        mended: dict[Suggestion, list[str]] = {}
+        partial: dict[Suggestion, list[VisibleCase]] = {}  # With the cases that still fail.
         for edit, trace in search.improvements(passing):
-            left = [case for case in symptoms if trace[case.check_id][case.index] != PASSED]
+            left = [
+                each for each in self.reruns.cases if trace[each.check_id][each.index] != PASSED
+            ]
             if left and (second := self._second_edit(edit, left)):
-                return self._tell_pair([edit, second])
-            if len(symptoms) - len(passing) - len(left) >= MIN_CASES_MENDED and not edit.rank:
-                mended[edit] = [check for check, each in trace.items() if set(each) == {PASSED}]
-        if len({edit.slip.place for edit in mended}) == 1:
-            edit, checks = max(mended.items(), key=lambda item: len(item[1]))
-            if diagnosis := self.sentences.of_partial_repair(edit.slip):
-                failed = {case.check_id for case in self.first_failures}
-                self.findings.diagnoses = {check: diagnosis for check in checks if check in failed}
-        elif not mended and (pair := search.blind_pair(before)):
+                self._tell_pair([edit, second])
+                return
+            mended = len(self.reruns.cases) - len(passing) - len(left)
+            if edit.rank == LIKELY and mended >= MIN_CASES_MENDED and set(left).isdisjoint(passing):
+                partial[edit] = left
+        if len({edit.slip.place for edit in partial}) == 1:
+            self._tell_mended_checks(*next(iter(partial.items())))
+        elif not partial and (pair := search.blind_pair(before)):
             self._tell_pair(pair)
-        return None
+
+    def _tell_mended_checks(self, edit: Suggestion, left: list[VisibleCase]) -> None:
+        mended = {case.check_id for case in self.first_failures} - {case.check_id for case in left}
+        if diagnosis := self.sentences.of_partial_repair(edit.slip):
+            self.findings.diagnoses = dict.fromkeys(mended, diagnosis)
 
     def _second_edit(self, first: Suggestion, left: list[VisibleCase]) -> Suggestion | None:
         self.reruns.watch(left[0], [first])

@@ -19,7 +19,7 @@ EFFORT_FOR_TWO_EDITS = 80_000  # For each way of looking for them.
 # However slow the part is, this many edits are tried, unless they would take this much effort.
 LEAST_EDITS, MOST_EFFORT = 60, 4_000_000
 MAX_FIRST_EDITS = 2
-SAMPLE = 5  # The cases on which the first of two edits is judged, before it is run on all.
+SAMPLE = 4  # The first of two edits is judged on this many passing cases, and as many failing.
 # With fewer cases than this, an unlikely edit could pass them all by luck.
 CASES_FOR_ANY_EDIT = 4
 # These take a part of the code away or replace it, and so may turn anything into a known mistake.
@@ -68,18 +68,19 @@ class Search:
         return self.reruns.apply([*self.given, *edits]) and self._passes(self.order)
 
     def improvements(self, passing: list[VisibleCase]) -> Iterator[tuple[Suggestion, Trace]]:
-        """The edits that make the first case pass, and none fail that passed: the best first."""
-        mended: dict[Suggestion, int] = {}
-        sample = passing[:: 1 + len(passing) // (2 * SAMPLE)]
+        """The edits that make the first case pass, and most others: the best first.
+
+        One may well break a case in which two slips cancelled out.
+        """
+        sample = passing[:: 1 + len(passing) // SAMPLE] + self.failing[1 : SAMPLE + 1]
+        passed: dict[Suggestion, int] = {}
         for each in self.probed:
             is_hopeful = each.symptom == PASSED and each.edit.rank < UNLIKELY and not self.is_spent
             if is_hopeful and self.reruns.apply([*self.given, each.edit]):
-                if not _holds_for_all(sample, self.reruns.passes):
-                    continue
-                mended[each.edit] = sum(map(self.reruns.passes, self.failing[1 : SAMPLE + 1]))
-        for edit in sorted(mended, key=lambda edit: -mended[edit])[:MAX_FIRST_EDITS]:
+                passed[each.edit] = sum(map(self.reruns.passes, sample))
+        for edit in sorted(passed, key=lambda edit: -passed[edit])[:MAX_FIRST_EDITS]:
             trace = self._trace([edit])
-            if all(trace[case.check_id][case.index] == PASSED for case in passing):
+            if sum(symptoms.count(PASSED) for symptoms in trace.values()) > len(passing):
                 yield edit, trace
 
     def known_mistakes(
