@@ -52,6 +52,11 @@ def _parser() -> argparse.ArgumentParser:
     )
     whole.add_argument("--column", metavar="HEADING", help="default: the assignment's title")
     whole.add_argument(
+        "--points",
+        choices=("scale", "keep"),
+        help="what to do with the scores if the column is out of another total",
+    )
+    whole.add_argument(
         "--due", metavar="TIME", help="mark late work and apply the rules, e.g. 2027-03-10T23:59"
     )
     whole.add_argument(

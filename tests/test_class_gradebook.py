@@ -240,11 +240,24 @@ def test_gradescope_with_its_rules_into_canvas(round_trip, once, folder):
     assert "needs a time zone" in grade_class(*arguments, cwd=class_assignment(once)).text
 
 
+def test_a_column_out_of_another_total_needs_a_decision(round_trip, once, folder):
+    files, adjustments = {"madeup_101_9001_toy.py": DOUBLE}, "102,7.5,,\n"
+    kept = re.sub(r"<6>|(?<=1.00,)<10>", "", CANVAS).replace("5.00,10.00", "5.00,100.00")
+    round_trip(files, kept, "--points", "keep", adjustments=adjustments)
+    scaled = kept.replace("<10>", "<100>").replace("<7.5>", "<75>")
+    out, _ = round_trip(files, scaled, "--points", "scale", adjustments=adjustments)
+    assert ",101,,100" in (out / "canvas.csv").read_text()
+    assert column(out, "score")["101"] == "10"
+    arguments = folder / "download.zip", folder / "undecided", "--gradebook", folder / "book"
+    refused = grade_class(*arguments, cwd=class_assignment(once))
+    assert (refused.status, (folder / "undecided").exists()) == (2, False)
+    assert "is out of 100, but the assignment is out of 10. Add --points" in refused.text
+
+
 def test_an_unclear_column_is_named(round_trip, once, folder):
     twice = CANVAS.replace("Toy quiz (54)", "Toy (54)")
-    twice = re.sub(r"<7.5>|<6>|(?<=1.00,)<10>", "", twice).replace("5.00,10.00", "5.00,100.00")
-    _, text = round_trip({"madeup_101_9001_toy.py": DOUBLE}, twice, "--column", "55")
-    assert "is out of 100, but the scores are out of 10" in text
+    twice = re.sub(r"<7.5>|<6>|(?<=1.00,)<10>", "", twice)
+    round_trip({"madeup_101_9001_toy.py": DOUBLE}, twice, "--column", "55")
     arguments = folder / "download.zip", folder / "out", "--gradebook", folder / "book"
     refused = grade_class(*arguments, cwd=class_assignment(once))
     assert refused.status == 2

@@ -128,10 +128,62 @@ def test_whose_each_file_is(case, tmp_path):
 
 
 @pytest.mark.parametrize("case", UNCLEAR)
-def test_what_is_unclear_stops_the_run(case, tmp_path):
+def test_what_is_unclear_stops_the_run(case, once, folder):
     names, message = UNCLEAR[case]
-    with pytest.raises(UsageError, match=message):
-        owners(names, tmp_path)
+    export = write(folder / "class", dict.fromkeys(names, DOUBLE))
+    refused = grade_class(export, folder / "out", cwd=class_assignment(once))
+    assert (refused.status, (folder / "out").exists()) == (2, False)
+    assert re.search(message, " ".join(refused.text.split()))
+
+
+NEEDS_PART_1 = "import importlib\ntwice = importlib.import_module('part-1').twice\n"
+# Every spelling of one layout in one download, and each id's score.
+WHOLE_DOWNLOADS = {
+    "Canvas": (
+        {
+            "team_1_101_9001_toy.py": DOUBLE,
+            "smith_2_102_9002_toy.py": DOUBLE,
+            "smith_2_103_9003_toy.py": WRONG,
+            f"roe_104_9004_hw_roe_attempt_{STAMP}_toy.py": DOUBLE,
+            "poe_105_9005_part-1.py": DOUBLE.replace("double", "twice"),
+            "poe_105_9006_part-2.py": f"{NEEDS_PART_1}def double(x):\n    return twice(x)\n",
+            "_106_9007_toy.py": DOUBLE,
+        },
+        {"101": "10", "102": "10", "103": "0", "104": "10", "105": "10", "106": "10"},
+    ),
+    "a Canvas quiz": (
+        {
+            "doe_jane101_question_77_9001_toy.py": "from helper import double\n",
+            "doe_jane101_question_78_9002_helper.py": DOUBLE,
+        },
+        {"101": "10"},
+    ),
+    "plain": (
+        {"toy_2027_01_ada.py": DOUBLE, "toy_2027_01_bob.py": WRONG},
+        {"toy_2027_01_ada": "10", "toy_2027_01_bob": "0"},
+    ),
+    "Moodle": (
+        {
+            "Default group_assignsubmission_file_toy.py": WRONG,
+            "Team_1_7_assignsubmission_file_toy.py": "from _own import twice as double\n",
+            "Team_1_7_assignsubmission_file__own.py": DOUBLE.replace("double", "twice"),
+        },
+        {"group-default": "0", "group-7": "10"},
+    ),
+    "Brightspace": (
+        dict.fromkeys(CASES["Brightspace's spellings"][0], DOUBLE)
+        | {"1-55 - Mary-Jane Madeup- Sep 25, 2026 905 - notes.pdf": "%PDF"},
+        dict.fromkeys(("1", "2", "3", "0124", "0125"), "10"),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", WHOLE_DOWNLOADS)
+def test_each_score_goes_to_its_owner(case, once, folder):
+    files, scores = WHOLE_DOWNLOADS[case]
+    export = write(folder, {"download.zip": zipped(files)}) / "download.zip"
+    finished = grade_class(export, folder / "out", "--jobs", 1, cwd=class_assignment(once))
+    assert column(folder / "out", "score") == scores, finished.text
 
 
 @given(

@@ -125,6 +125,15 @@ def test_a_refusal_and_a_broken_run_use_no_attempt(gradescope):
     assert (results["score"], "attempt 1 of 2" in feedback(results)) == (10, True)
 
 
+def test_a_platform_error_loses_no_excuse_and_a_null_score_no_limit(gradescope):
+    refused = attempt(1, 0, results=None)  # Gradescope keeps only the latest attempt's results.
+    previous = [refused, attempt(2, 0, **NOT_OURS["platform error"])]
+    results = gradescope.run({"toy.py": DOUBLE}, at(ON_TIME, previous=previous))
+    assert (results["score"], "attempt 1 of 2" in feedback(results)) == (10, True)
+    metadata, score, _ = CASES["a null score among three"]
+    assert gradescope.run({"toy.py": DOUBLE}, metadata)["score"] == score
+
+
 NOT_OURS = {
     "platform error": {"autograder_error": True, "results": {"output": "It failed."}},
     "timeout": {"results": {"output": "It timed out."}},

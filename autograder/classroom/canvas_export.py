@@ -54,7 +54,7 @@ def _splits(item: str) -> list[Split]:
     if found := _ANONYMOUS.fullmatch(text):
         return [split(found, "", found["user"], bool(found["late"]), "anonymous")]
     splits = []
-    for gap in re.finditer("(?<=.)_", text):
+    for gap in re.finditer("_", text):  # The name is empty if Canvas kept none of its letters.
         if found := _AFTER_THE_NAME.fullmatch(text, gap.start()):
             name, is_late = text[: gap.start()], bool(found["late"])
             splits.append(split(found, name, found["user"], is_late, "assignment"))
@@ -106,6 +106,7 @@ def _like(certain: list[Split], unsure: list[list[Split]]) -> list[list[Split]]:
     near_attachments = _near(split.attachment for split in certain if split.attachment)
 
     def fit(split: Split) -> int:
+        """A user who is known by this very name outweighs two numbers of a likely size."""
         if split.user in names:
             return 3 if names[split.user] == split.name else -1
         return (int(split.user) in near_users) + (split.attachment in near_attachments)
@@ -120,7 +121,6 @@ def _near(numbers: Iterable[int]) -> range:
 
 def _all_one_way(unsure: list[list[Split]]) -> list[list[Split]]:
     """With nothing certain, as when each name is `team_N`: the one way to read them all alike."""
-
     short_names, long_names = ([splits[end] for splits in unsure] for end in (0, -1))
     plausible = [
         way
@@ -145,7 +145,9 @@ def _submission(own: list[Split]) -> Submission:
     )
     names = [split.file for split in own if split.file.lower().endswith((".py", ".ipynb"))]
     if len(set(map(_without_count, names))) < len(names):
-        submission.notes.append(f"{listing(names)} were handed in together, and graded as one.")
+        submission.notes.append(
+            f"{listing(names)} were handed in together, and graded as one upload."
+        )
     if last.attachment and last.kind != "quiz":
         # So that the first two numbers in the name are the ones that Canvas looks for.
         name = re.sub(r"(^|_)(?=\d)", "-", last.name) or "anon"

@@ -67,10 +67,14 @@ class ClassResult:
         cell = self.gradebook_cells.get(row.person.gradebook_row, "")
         return cell.casefold() == _EXCUSED and row.terms.score is None
 
+    def for_the_lms(self, score: float) -> float:
+        factor = self.column.factor if self.column else 1
+        return score if factor == 1 else round(score * factor, 2)
+
     @cached_property
     def gradebook_scores(self) -> dict[int, float]:
         return {
-            row.person.gradebook_row: row.outcome.score
+            row.person.gradebook_row: self.for_the_lms(row.outcome.score)
             for row in self.rows
             if row.person.gradebook_row and row.outcome.score is not None
             if not self.is_excused(row)

@@ -41,6 +41,19 @@ class Column:
     title: str
     id: str = ""
     points: float | None = None
+    factor: float = 1  # By which scores are multiplied on their way into it.
+
+    def fit(self, max_score: float, choice: str | None) -> None:
+        """Settle the factor. Only the instructor knows what another total in the LMS means."""
+        if not self.points or abs(self.points - max_score) < 0.005 or choice == "keep":
+            return
+        if not (choice and max_score):
+            raise UsageError(
+                f'Nothing was graded: the column "{self.heading}" is out of {self.points:g}, but '
+                f"the assignment is out of {max_score:g}. Add --points scale to turn full marks "
+                f"into {self.points:g}, or --points keep to write the scores as they are."
+            )
+        self.factor = self.points / max_score
 
 
 @dataclass

@@ -39,13 +39,12 @@ def grades_csv(run: ClassResult) -> bytes:
 def canvas_csv(run: ClassResult) -> bytes:
     """It has no Points Possible row, which would change the assignment in Canvas."""
     title = run.column.heading if run.column else run.key.settings.title
-    known = [
-        row
+    lines = [
+        (row.person.name, row.person.id, "", run.for_the_lms(row.outcome.score))
         for row in run.rows
         if row.submission.is_attributed and row.outcome.score is not None
         if not run.gradebook or row.person.gradebook_row in run.gradebook_scores
     ]
-    lines = ([row.person.name, row.person.id, "", row.outcome.score] for row in known)
     return _csv(["Student", "ID", "Section", title], lines).encode()
 
 

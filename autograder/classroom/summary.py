@@ -97,11 +97,10 @@ def _on_the_gradebook(run: ClassResult) -> Iterator[str]:
                 "Add --gradebook with the grading worksheet to tell them apart."
             )
         return
-    if run.column.points and run.column.points != run.max_score:
+    if run.column.factor != 1:
         yield (
-            f'The column "{run.column.heading}" is out of {run.column.points:g}, but the scores '
-            f"are out of {run.max_score:g}, and were not scaled. Change its points in the LMS, and "
-            "download it again, before you import."
+            f"The gradebook's scores are scaled to its {run.column.points:g} points. grades.csv, "
+            f"adjustments.csv and the students' pages are out of {run.max_score:g}."
         )
     scored = [row for row in run.rows if row.outcome.score is not None]
     if excused := list(filter(run.is_excused, scored)):
@@ -115,7 +114,9 @@ def _replaces_a_score(run: ClassResult, row: Row) -> bool:
         before = float(run.gradebook_cells.get(row.person.gradebook_row, "").replace(",", "."))
     except ValueError:
         return False
-    return abs(before - (row.outcome.score or 0)) > 0.005  # An LMS shows two decimals.
+    return (
+        abs(before - run.for_the_lms(row.outcome.score or 0)) > 0.005
+    )  # An LMS shows two decimals.
 
 
 def _on_feedback(run: ClassResult) -> Iterator[str]:

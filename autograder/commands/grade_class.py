@@ -52,6 +52,7 @@ def run(options: argparse.Namespace) -> int:
     if gradebook:
         enrolment.join(roster, gradebook)
         column = gradebook.column_for([key.settings.title, roster.title], options.column)
+        column.fit(max_score, options.points)
 
     private = [options.export, *own_files, *answer_folders(assignment.root)]
     layers: list[str] = []
@@ -100,8 +101,8 @@ def _refuse_writing_over_inputs(options: argparse.Namespace) -> None:
             f"{options.gradebook} is where the filled gradebook goes. Keep the LMS's own download "
             "under another name, and give that to --gradebook."
         )
-    if options.column and not options.gradebook:
-        raise UsageError("--column names a column of the file given to --gradebook.")
+    if (options.column or options.points) and not options.gradebook:
+        raise UsageError("--column and --points are about the file given to --gradebook.")
 
 
 def _due(text: str | None) -> datetime | None:
