@@ -96,7 +96,8 @@ def test_it_lists_the_files_to_hand_in_and_names_those_passed_over(once, folder)
     assert "Hand in: mine.py, helper.py and factor.txt\n" in text
     assert "final.ipynb is a damaged notebook" in text
     assert "(no points lost): The opening comment does not give your name" in text
-    assert text.endswith("Score: 10 / 10\nNext: see to check 2.3, and hand in your work.\n")
+    assert "Score: 10 / 10\nNext: this costs no points, but fix it before you hand in." in text
+    assert " ".join(text.split()).endswith("does not give your name, email and resources.")
     assert "helper.py" in succeed(sys.executable, kit / "check.py", kit / "mine.py").text
 
 

@@ -121,8 +121,8 @@ class Layout:
         elif report.only:
             step = "check the whole assignment."
         elif self.problems:
-            numbers = some_of([problem.example.number for problem in self.problems])
-            step = f"see to check {numbers}{', and hand in your work' if report.hand_in else ''}."
+            when = " before you hand in" if report.hand_in else ""
+            step = f"this costs no points, but fix it{when}. {self.problems[0].failure.summary}"
         else:
             step = "hand in your work." if report.hand_in else "nothing is left to fix."
         return Text(step, label="Next")
