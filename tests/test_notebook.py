@@ -96,6 +96,8 @@ HISTORIES = {
     "a definition below an error": ([DOUBLE, f"1 / 0\n{TRIPLE}"], 10),
     "a definition above an error": ([TRIPLE, f"{DOUBLE}\n1 / 0"], 10),
     "a constant below an error": (["FACTOR = 2", SCALED, "1 / 0\nFACTOR = 3"], 10),
+    "await": (["async def two():\n    return 2", "FACTOR = await two()", SCALED], 10),
+    "an earlier output": (["1 + 1", "print(3)", "FACTOR = _", SCALED], 10),
     "a later constant": (["FACTOR = 3", SCALED, "FACTOR = 2"], 10),
     "a cell run twice": (["FACTOR = 0", "FACTOR += 1", "FACTOR += 1", SCALED], 10),
     "a value from an old function": (

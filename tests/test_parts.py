@@ -68,6 +68,11 @@ UPLOADS = {
     "renamed, beside the template": (TEMPLATE | RENAMED, [], ""),
     "a script of any name": (without("greet.py") | {"c.py": GREET}, [], ""),
     "all in one file": (without("shapes.py") | {"hw.py": STACK + ANSWER + AREA}, [], ""),
+    "a variable with its function's name": (
+        RIGHT | {"hw.py": STACK + "def answer():\n    return 42\nanswer = answer()\n"},
+        [],
+        "",
+    ),
     "the template": (TEMPLATE, ["Stack", "answer", "area", "greet"], ""),
     "no shapes": (without("shapes.py"), ["area"], "area belongs in shapes.py, which is not in"),
     "no script": (without("greet.py"), ["greet"], ""),
@@ -102,9 +107,9 @@ UPLOADS = {
         "greet has a syntax error in greet.py, line 8",
     ),
     "a script that fails": (
-        RIGHT | {"greet.py": GREET.replace("exit()", "exit(2)")},
+        RIGHT | {"greet.py": GREET.replace("exit()", "int(name)")},
         ["greet"],
-        "greet raised SystemExit in greet.py, line 6",
+        "greet raised ValueError in greet.py, line 6",
     ),
 }
 

@@ -95,9 +95,76 @@ NOTEBOOKS = {
     ),
     "%env": ("%env N=2", "import os\nTWO = int(os.environ['N'])", USES_TWO),
     "asking for Colab": ("TWO = 2 + ('google.colab' in str(get_ipython()))", USES_TWO),
+    "await": (
+        "import asyncio\nasync def two(): return 2\ntask = asyncio.create_task(two())",
+        "TWO = await task",
+        USES_TWO,
+    ),
+    "earlier outputs": ("1 + 1", "print(3)", "5;", "TWO = _ * Out[1] // _1", USES_TWO),
+    "a _ of one's own": ("_ = 2", "3", "TWO = _", USES_TWO),
+    "%%capture NAME": (
+        "%%capture --no-stderr seen\nfor n in [2]:\n    print(n)",
+        "print(3)\nTWO = int(seen.stdout)",
+        USES_TWO,
+    ),
+    "%run in a function": (
+        "%%writefile b.py\nif __name__ == '__main__':\n    TWO = 2",
+        "def setup(name):\n    %run b.py\nsetup(0)",
+        USES_TWO,
+    ),
+    "%run of a variable": ("%%writefile b.py\nTWO = 2", "name = 'b.py'\n%run $name", USES_TWO),
+    "writing in /content": (
+        "!mkdir -p /content/out",
+        "open('/content/out/n.txt', 'w').write('2')\nTWO = int(open('out/n.txt').read())",
+        USES_TWO,
+    ),
+    "importing __main__": (DOUBLE, "from __main__ import double"),
     "a late __future__": (DOUBLE, "x = 1\nfrom __future__ import annotations"),
 }
+ON_COLAB = {
+    "a path": "TWO = int(open('/content/n.txt').read())",
+    "Drive": "from google.colab import drive\ndrive.mount('/content/drive')\n"
+    "base = '/content/drive/My Drive/hw/'\nTWO = int(open(base + 'n.txt').read())",
+    "an upload": "from google.colab import files\nTWO = int(files.upload()['n.txt'])",
+    "unzip": "!unzip -q /content/more.zip -d more\nTWO = int(open('/content/more/m.txt').read())",
+}
+READING = {
+    "a Mac's path": "open('/Users/madeup/hw/data/n.txt').read()",
+    "a Windows folder": "open('C:\\\\Users\\\\madeup\\\\hw' + '\\\\data\\\\n.txt').read()",
+    "a pattern": "open(__import__('glob').glob('*.dat')[0]).read()",
+    "a name with no ending": "open('factor').read()",
+    "a zip": "__import__('zipfile').ZipFile('more.zip').read('m.txt')",
+    "a script's text": "open('two.py').read()",
+}
+DATA = dict.fromkeys(("data/n.txt", "n.dat", "factor", "two.py"), "2")
+DATA["more.zip"] = zipped({"m.txt": "2"})
 RIGHT = {
+    **{
+        f"on Colab: {name}": {"a.ipynb": cells(code, USES_TWO), "n.txt": "2", **DATA}
+        for name, code in ON_COLAB.items()
+    },
+    **{
+        f"data by {name}": {"toy.py": f"TWO = int({code})\n{USES_TWO}", **DATA}
+        for name, code in READING.items()
+    },
+    "texts that only look like paths": {
+        "toy.py": "open('n.dat')\ndef double(x):\n    return (len('/home/ab') - 6) * x\n",
+        **DATA,
+    },
+    "a module that the code writes": {
+        "toy.py": f"open('b.py', 'w').write('TWO = 2')\nfrom b import TWO\n{USES_TWO}"
+    },
+    "an output by its saved number": {
+        "a.ipynb": cells("1 + 1", "TWO = Out[7]", USES_TWO).replace(
+            '"outputs"', '"execution_count": 7, "outputs"', 1
+        )
+    },
+    "Colab: %%capture NAME": {
+        "a.py": f"{COLAB}{COMMENTED}# %%capture c\n# print(2)\n\nTWO = int(c.stdout)\n{USES_TWO}"
+    },
+    "notebook format 1": {
+        "a.ipynb": json.dumps({"cells": [{"cell_type": "code", "code": DOUBLE}]})
+    },
     **{f"notebook: {name}": {"a.ipynb": cells(*each)} for name, each in NOTEBOOKS.items()},
     **{f"export: {name}": {"a.py": exported(*each)} for name, each in NOTEBOOKS.items()},
     "%run of a notebook": {"a.ipynb": cells("%run ./b.ipynb", USES_TWO), "b.ipynb": cells("TWO=2")},
@@ -201,6 +268,8 @@ RIGHT = {
 ENDLESS = f"while {LONG}: pass\n"
 # The files, the score, and what the student must be told.
 EXPLAINED = {
+    "await in a script": ({"toy.py": f"{DOUBLE}await f()\n"}, 11, "'await' outside function"),
+    "%run of nothing": ({"a.ipynb": cells("%run b.py", DOUBLE)}, 11, "finds no b.py in the upload"),
     "a stub below": (RIGHT["a stub below"], FULL, "double in toy.py, line 3 was ignored"),
     "versions alike": (RIGHT["versions that earn the same"], FULL, "a.py and b.py earn the same"),
     "versions that differ": ({"a.py": DOUBLE, "b.py": WRONG}, 0, "Hand in only one"),

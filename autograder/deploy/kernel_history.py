@@ -55,7 +55,9 @@ def cells_behind(graded: Iterable[str], kernel: KernelState) -> list[tuple[int, 
     history = _History(kernel)
     for number, text in sorted(kernel.cells.items()):
         for statement in _statements(text):
-            history.add(Step(number, statement))
+            history.add(step := Step(number, statement))
+            if statement is _statements(text)[-1] and isinstance(statement.node, ast.Expr):
+                history.add_output(step)
     kept: dict[int, set[int]] = {}
     for step in history.behind(graded):
         node = step.statement.node
@@ -88,6 +90,12 @@ class _History:
                 versions[-1].append(step)
         if "*" in statement.sets:
             self.star_imports.append(step)
+
+    def add_output(self, step: Step) -> None:
+        """A cell's last expression may be what `_` or `Out` gives to a later cell."""
+        for name in ("_", "__", "___", "Out", f"_{step.cell}"):
+            if step.cell not in self.kernel.failed:
+                self.versions.setdefault(name, [[]])[-1].append(step)
 
     def behind(self, graded: Iterable[str]) -> set[Step]:
         for name in list(self.versions):

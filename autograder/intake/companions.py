@@ -14,6 +14,11 @@ from autograder.intake.walk import File
 MAX_COMPANION_BYTES = 24 * 2**20
 MAX_DATA_FILES = 1000
 
+_FOLDER = re.compile(r"""["'](?:\.+/)*([\w -]+)(?:/?["']|/[\w-]*[{*%])|[/\\]([\w -]+)[/\\]*["']""")
+# The ending of a name that is computed: f"{n}.csv", "*.csv", "%s.csv" or name + ".csv".
+_ENDING = re.compile(r"""(?:["']|(?:[}*?]|%\w)[\w-]{0,40})(\.\w+)["']""")
+_ANY_FILE = re.compile(r"""files\.upload\(|listdir\((["']\.["'])?\)|glob\(["']\*["']""")
+
 
 class Companions:
     """Files, indexed so that the search takes time in proportion to their number."""
@@ -21,7 +26,6 @@ class Companions:
     def __init__(self, files: Iterable[File]) -> None:
         self._modules: dict[str, list[File]] = defaultdict(list)
         self._data: list[File] = []
-        self._folders: dict[str, list[File]] = defaultdict(list)
         for file in files:
             path = PurePosixPath(file.name)
             if path.suffix in (".py", ".ipynb"):
@@ -29,12 +33,11 @@ class Companions:
                 self._modules[_first_word(name)].append(file)
                 if path.stem == "__init__":
                     self._modules["."].append(file)
-            elif path.suffix:
+            else:
                 self._data.append(file)
-                self._folders[path.parent.name].append(file)
 
     def modules_of(self, source: Source) -> list[File]:
-        """Each is given out once."""
+        """The files that the source may import, less those that an earlier call gave."""
         names = source.imported_names() | ({"."} if "from ." in source.text else set())
         return [file for name in sorted(names) for file in self._modules.pop(name, [])]
 
@@ -45,7 +48,10 @@ class Companions:
         found = {}
         for file in self._data:
             folder, slash, name = file.name.rpartition("/")
-            if words.issuperset(re.findall(r"\w+", name.lower())):
+            if "." not in name:  # Such a name is also an ordinary word, unless it ends a string.
+                if name.lower() in words and re.search(rf"""["'/]{re.escape(name)}["']""", text):
+                    found[file.name] = file
+            elif words.issuperset(re.findall(r"\w+", name.lower())):
                 for form in (name, unicodedata.normalize("NFD", name)):
                     if (start := text.find(form)) >= 0 or (
                         start := lowered.find(form.lower())
@@ -53,10 +59,17 @@ class Companions:
                         found[folder + slash + text[start : start + len(form)]] = file
         return found
 
-    def in_folders_named_in(self, text: str) -> list[File]:
-        """The files of each folder that a string names, since their own names may be computed."""
-        names = re.findall(r"""["'](?:\.+/)*([\w -]+)(?:/?["']|/[\w-]*[{*%])""", text)
-        return [file for name in names for file in self._folders.pop(name, [])]
+    def maybe_used_by(self, text: str) -> list[File]:
+        """The files whose names the code may compute, going by the folders and endings in it."""
+        folders = {name for names in _FOLDER.findall(text) for name in names if name}
+        endings, takes_any = set(_ENDING.findall(text)), _ANY_FILE.search(text)
+        return [
+            file
+            for file in self._data
+            if (path := PurePosixPath(file.name)).parent.name in folders
+            or path.suffix in endings
+            or takes_any
+        ]
 
 
 def add_companions(upload: Upload, files: Iterable[File]) -> None:
@@ -70,13 +83,17 @@ def add_companions(upload: Upload, files: Iterable[File]) -> None:
                 room -= len(module.text)
     text = "\n".join(source.text for source in pending)
     named = companions.named_in(text)
-    unnamed = {file.name: file for file in companions.in_folders_named_in(text)}
+    unnamed = {file.name: file for file in companions.maybe_used_by(text)}
+    # A zip is laid out as a file or as a folder, never as both. One that holds code is a folder.
+    folders = {str(folder) for name in upload.sources for folder in PurePosixPath(name).parents}
     for name, file in (named | unnamed).items():
-        if name in upload.sources or name in upload.data:
+        is_in_a_zip = any(str(folder) in upload.data for folder in PurePosixPath(name).parents)
+        if name in upload.sources or name in upload.data or name in folders or is_in_a_zip:
             continue
         if file.size <= room and len(upload.data) < MAX_DATA_FILES:
             upload.data[name] = file.read()
-            upload.passed_over.pop(file.name, None)
+            if name in named:  # A PDF that the code opens is data, and no misplaced answer.
+                upload.passed_over.pop(file.name, None)
             room -= file.size
         elif name in named:
             upload.passed_over[file.name] = (

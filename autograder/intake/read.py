@@ -92,7 +92,8 @@ def _neighbours(upload: Upload, folder: Path) -> list[File]:
 
 
 def read_files(found: Iterable[File], settings: Settings) -> Upload:
-    files = walk.with_zips_opened(found)
+    with_zips = walk.with_zips_opened(found)
+    files = [file for file in with_zips if not file.is_opened_zip]
     names = {file.name for file in files}
     sources: dict[str, Source] = {}
     data: dict[str, bytes] = {}
@@ -122,7 +123,7 @@ def read_files(found: Iterable[File], settings: Settings) -> Upload:
             f"The upload has too much code to search, so {counted(len(unread), 'file')} such as "
             f"{unread[0]} could not be chosen. Hand in only your own work."
         )
-    add_companions(upload, files)
+    add_companions(upload, with_zips)
     return upload
 
 

@@ -10,7 +10,8 @@ from msgspec import Struct, field
 
 _IMPORT = re.compile(
     r"(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^()]*\)|[\w., \t]*)"
-    r"|(?:%run |_magic\('run', |import_module\(|__import__\()(.*)",
+    r"|(?:%run |_magic\('run', |import_module\(|__import__\()(.*)"
+    r"""|["'/]([\w -]{1,80})\.py["']""",
     re.M,
 )
 # A line that only IPython can read: %magic, !command, `files = !ls`, help? or a pasted prompt.
@@ -36,8 +37,13 @@ class Source(Struct, frozen=True):
     # For a notebook: each cell's first line in the text, and the cell's number.
     cells: list[tuple[int, int]] = field(default_factory=list)
     text_cells: list[int] = field(default_factory=list)  # By number. They stand as comments.
+    prompts: dict[int, int] = field(default_factory=dict)  # The N of `In [N]`, by cell number.
     is_export: bool = False  # Of a notebook, by Colab, nbconvert or VS Code.
     written_by: str = ""  # The notebook that makes this file with %%writefile.
+
+    @property
+    def is_notebook(self) -> bool:
+        return bool(self.cells) or self.is_export
 
     def line(self, number: int) -> str:
         lines = self.text.split("\n")
@@ -48,7 +54,7 @@ class Source(Struct, frozen=True):
         return self.cells[position - 1] if position else None
 
     def imported_names(self) -> set[str]:
-        """Every word of every import line. Generous, and needs no parsing."""
+        """Every word of every import line or quoted "name.py". Generous, and needs no parsing."""
         return set(re.findall(r"\w+", " ".join(map(" ".join, _IMPORT.findall(self.text)))))
 
 
@@ -102,6 +108,11 @@ class Upload(Struct, frozen=True, dict=True):
             return PurePosixPath(file).parent.name in self.sources[importer].text
 
         return max(elsewhere, key=is_in_a_named_folder, default=None)
+
+    def imported(self, importer: str, module: str, graded: dict[str, str]) -> str | None:
+        """As helper(), or else the file that is graded as that module, whatever its own name."""
+        file = graded.get(module)
+        return self.helper(importer, module) or (file if file != importer else None)
 
     def has_package(self, importer: str, module: str) -> bool:
         """Whether `import module` can mean a folder of the upload."""

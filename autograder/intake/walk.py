@@ -8,7 +8,7 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -35,6 +35,7 @@ class File:
     size: int
     read: Callable[[], bytes]
     path: Path | None = None  # If it is on disk.
+    is_opened_zip: bool = False  # Its members are listed too, under its name as their folder.
 
 
 def is_clutter(name: str) -> bool:
@@ -94,7 +95,7 @@ def with_zips_opened(files: Iterable[File]) -> list[File]:
             if members is not None:
                 for member in members:
                     add(member, depth + 1)
-                return
+                file = replace(file, is_opened_zip=True)
         found.append(file)
 
     for file in files:

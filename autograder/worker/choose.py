@@ -1,6 +1,7 @@
 """Which of an upload's files to grade as each module, and by which names."""
 
 import ast
+import re
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from autograder.common.settings import Settings
 from autograder.common.statements import DEFINITIONS, IMPORTS
 from autograder.intake.upload import Upload
 from autograder.worker.load_messages import MAX_TIED_VERSIONS
+from autograder.worker.magics import as_executed
 from autograder.worker.names import bindings, needed_for
 from autograder.worker.parse import is_main_guard, is_stub, module_of, parse
 
@@ -92,6 +94,8 @@ def imports(upload: Upload, file: str) -> Iterator[tuple[str, int]]:
         if isinstance(node, ast.Import):
             yield from ((alias.name, node.lineno) for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
+            if as_executed(node) is not node and not upload.helper(file, module_of(node)):
+                continue  # A %run of a file that is not here names no library.
             package = module_of(node) + "." * bool(node.module)
             yield module_of(node), node.lineno
             yield from ((package + alias.name, node.lineno) for alias in node.names)
@@ -100,10 +104,19 @@ def imports(upload: Upload, file: str) -> Iterator[tuple[str, int]]:
 def with_helpers(upload: Upload, graded: list[str]) -> list[str]:
     files = list(graded)
     for file in files:
-        for module, _ in imports(upload, file):
+        for module in (*(name for name, _ in imports(upload, file)), *_named_scripts(upload, file)):
             if (helper := upload.helper(file, module)) and helper not in files:
                 files.append(helper)
     return files
+
+
+def _named_scripts(upload: Upload, file: str) -> Iterator[str]:
+    """The modules whose file names stand as strings, as for exec() or a %run in a function."""
+    if ".py" not in upload.sources[file].text:
+        return
+    for node in ast.walk(ast.Module(parse(file, upload.sources[file]).statements, [])):
+        if isinstance(node, ast.Constant) and isinstance(name := node.value, str):
+            yield from re.findall(r"^[\w -]+(?=\.py$)", name)
 
 
 def is_written_script(upload: Upload, file: str) -> bool:
@@ -143,6 +156,7 @@ def _rank(upload: Upload, file: str, names: list[list[str]]) -> tuple[int, ...]:
 
 
 def _rank_as_script(upload: Upload, file: str, module: str) -> tuple[int, ...]:
+    """Not another file's helper, then written, then named like the module."""
     is_helper = PurePosixPath(file).stem in upload.imported_names()
     is_named = _resembles(file, module)
     return is_named or not is_helper, is_written_script(upload, file), is_named
@@ -151,6 +165,7 @@ def _rank_as_script(upload: Upload, file: str, module: str) -> tuple[int, ...]:
 def _best(
     upload: Upload, module: str, ranks: dict[str, tuple[int, ...]], names: list[list[str]] | None
 ) -> Choice:
+    """The file of the highest rank. The assignment's own file name breaks a tie."""
     best = max(ranks.values())
     leaders = [file for file in ranks if ranks[file] == best]
     proper = [file for file in leaders if PurePosixPath(file).name == f"{module}.py"]

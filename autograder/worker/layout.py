@@ -1,17 +1,31 @@
 """Putting the data files where a student's code looks for them."""
 
+import ast
 import errno
 import os
 import posixpath
+import re
 import shutil
+from collections.abc import Iterator
+from copy import deepcopy
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from autograder.intake.upload import Upload
+from autograder.common.statements import DEFINITIONS
+from autograder.intake.upload import Source, Upload
+
+_COLAB_FOLDER = re.compile(r"/content(/|$)")
+_PERSONAL_FOLDER = re.compile(r"/Users/|/home/|/kaggle/|~/|[A-Za-z]:[\\/]")
 
 
 def lay_out(upload: Upload, main: str) -> None:
     """Leaves the worker in the folder that stands for the main file's."""
-    own = upload.data | {main: upload.sources[main].text.encode()}
+    text = upload.sources[main].text
+    own = upload.data | {  # Code is imported from memory, but may also be opened by its name.
+        file: source.text.encode()
+        for file, source in upload.sources.items()
+        if file == main or (file.endswith(".py") and posixpath.basename(file) in text)
+    }
     top = posixpath.commonpath([posixpath.dirname(name) for name in own])
     folder = PurePosixPath(main).parent
     root, home = Path.cwd(), Path.cwd() / folder.relative_to(top)
@@ -30,6 +44,64 @@ def lay_out(upload: Upload, main: str) -> None:
         name, content = upload.provided.popitem()
         _make_room(Path(name))
         _write(Path(name), content)
+
+
+class OwnPaths:
+    """Points the paths of a student's own computer, or of Colab, at the files that are here.
+
+    A text such as "/home/" may also be what an assignment is about. So outside Colab's notebooks,
+    a path changes only if the code names a data file, and a folder only outside any function.
+    """
+
+    def __init__(self, home: str, source: Source) -> None:
+        self.home, self.source = Path(home), source
+
+    def mapped(self, statement: ast.stmt) -> ast.stmt:
+        """The statement, or a copy with those paths replaced."""
+        if not (self._may_have_any and any(self._changes(statement))):
+            return statement
+        copy = deepcopy(statement)
+        for constant, path in list(self._changes(copy)):
+            constant.value = path
+        return copy
+
+    @cached_property
+    def _by_name(self) -> dict[str, Path]:
+        """Of two with one name, the nearer to the top."""
+        paths = sorted(self.home.rglob("*"), key=lambda path: len(path.parts), reverse=True)
+        return {path.name: path for path in paths if path.suffix not in (".py", ".ipynb")}
+
+    @cached_property
+    def _names_data(self) -> bool:
+        return any(name in self.source.text for name in self._by_name)
+
+    @cached_property
+    def _may_have_any(self) -> bool:
+        return self._names_data or (self.source.is_notebook and "/content" in self.source.text)
+
+    def _changes(self, statement: ast.stmt) -> Iterator[tuple[ast.Constant, str]]:
+        for node in ast.walk(statement):
+            if isinstance(node, ast.Constant) and isinstance(text := node.value, str):
+                is_path = len(text) < 250 and text.isprintable()
+                if is_path and (path := self._here(text, isinstance(statement, DEFINITIONS))):
+                    yield node, path + (os.sep if text.endswith(("/", "\\")) else "")
+
+    def _here(self, text: str, is_in_definition: bool) -> str:
+        """What to write in its place, if anything."""
+        *folders, name = re.split(r"[\\/]", text.rstrip("\\/"))
+        found, is_colab = self._by_name.get(name), _COLAB_FOLDER.match(text)
+        if not (is_colab or (self._names_data and _PERSONAL_FOLDER.match(text))):
+            is_windows_path = "\\" in text and found and found.suffix
+            return "/".join([*folders, name]) if is_windows_path else ""
+        # The longest ending of the path that exists, since a name may be in two folders.
+        endings = (self.home.joinpath(*folders[cut:], name) for cut in range(1, len(folders) + 1))
+        if existing := next(filter(os.path.exists, endings), found):
+            return str(existing)
+        if "." not in name:  # Most likely the folder that held the student's files.
+            return str(self.home) if is_colab or not is_in_definition else ""
+        if is_colab:  # A file that the code is about to write.
+            return str(self.home.joinpath(*([] if "drive" in folders else folders[2:]), name))
+        return ""
 
 
 def _write(path: Path, content: bytes) -> None:

@@ -4,6 +4,7 @@ import ast
 import builtins
 import os
 import posixpath
+import re
 import sys
 import traceback
 from collections.abc import Callable
@@ -14,17 +15,18 @@ from types import ModuleType
 from typing import Any
 
 from autograder.common.statements import DEFINITIONS, IMPORTS
-from autograder.worker.layout import lay_out
+from autograder.worker.jupyter import Jupyter, provide_colab
+from autograder.worker.layout import OwnPaths, lay_out
 from autograder.worker.load_messages import LeftOut, Load, Starting, Stumbled
-from autograder.worker.magics import run_mode
+from autograder.worker.magics import as_executed
 from autograder.worker.messages import Message, Place
 from autograder.worker.names import bindings, needed_for
 from autograder.worker.parse import (
     ANNOTATION_HOOK,
+    awaits,
     compiled,
     is_main_guard,
     is_stub,
-    module_of,
     parse,
 )
 from autograder.worker.raised import describe
@@ -33,6 +35,7 @@ from autograder.worker.source_text import source_text
 # Relative imports need packages, so each folder of the upload is one, under this name.
 _ROOT_PACKAGE = "__upload__"
 _DOT = "\u2024"  # Stands for a dot in a folder's name.
+_EARLIER_OUTPUT = re.compile(r"\b(_{1,3}|_\d+|Out)\b")
 
 
 class Loader:
@@ -43,6 +46,7 @@ class Loader:
         self.send = send
         self.main = next(iter(request.files.values()))
         self._modules: dict[str, ModuleType] = {}  # By file, whatever name it is imported by.
+        # The last function that each part's name stood for, by file and name.
         self._callables: dict[tuple[str, str], object] = {}
         self._is_in_script = False
         self._running: Starting | None = None
@@ -51,11 +55,16 @@ class Loader:
     def load(self) -> None:
         lay_out(self.upload, self.main)
         self.home = os.getcwd()
-        vars(builtins).update({ANNOTATION_HOOK: _annotation, "display": _display})
-        if (source := self.upload.sources[self.main]).cells or source.is_export:
-            vars(builtins)["get_ipython"] = lambda: None
+        self._jupyter = Jupyter(self._run_magic)
+        if self.upload.sources[self.main].is_notebook:
+            self._jupyter.open_notebook()
+        vars(builtins)[ANNOTATION_HOOK] = _annotation
+        sys.path.append(self.home)  # For a module that the code itself writes.
         sys.meta_path.insert(0, self)
         self._prefer_own_modules()
+        if not self._file_for("check"):  # A notebook may still call the kit's check().
+            kit = sys.modules["check"] = ModuleType("check")
+            vars(kit)["check"] = lambda *arguments, **options: None
         for name, part in self.settings.functions.items():
             if not part.script and self._module_of(name) in self.request.files:
                 self.namespace(part.module)
@@ -72,6 +81,13 @@ class Loader:
         if not callable(names.get(spelled)) and (file, spelled) in self._callables:
             return self._callables[file, spelled]  # It was lost to a line such as `f = f(x)`.
         return names[spelled]
+
+    def as_variable(self, found: object) -> object:
+        """After `total = total()`, part() gives the function. A check on a variable wants this."""
+        for (file, name), function in self._callables.items():
+            if function is found and file in self._modules:
+                return vars(self._modules[file]).get(name, found)
+        return found
 
     def namespace(self, module: str = "") -> dict[str, Any]:
         """The globals of a module that assignment.toml names: by default, of the main one.
@@ -109,10 +125,8 @@ class Loader:
             file = next((each for each in options if each in self.upload.sources), None)
             is_package = not stem or any(f.startswith(f"{stem}/") for f in self.upload.sources)
         else:
-            frames = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(None))
-            importer = next((each for each in frames if each in self.upload.sources), self.main)
-            graded = self.request.files.get(name)
-            file = self.upload.helper(importer, name) or (graded if graded != importer else None)
+            importer = self._importer()
+            file = self.upload.imported(importer, name, self.request.files)
             is_package = self.upload.has_package(importer, name)
         if not (file or is_package):
             return None
@@ -135,9 +149,6 @@ class Loader:
                     and name not in sys.builtin_module_names
                 ):
                     sys.modules.pop(name, None)
-        if not self._file_for("check"):  # A notebook may still call the kit's check().
-            kit = sys.modules["check"] = ModuleType("check")
-            vars(kit)["check"] = lambda *arguments, **options: None
 
     def _module_of(self, part: str) -> str:
         return self.settings.functions[part].module or self.settings.module
@@ -151,6 +162,10 @@ class Loader:
             name = self._name_for(file)
             module = empty or ModuleType(name)
             self._modules[file] = sys.modules[module.__name__] = module
+            if (
+                file == self.main
+            ):  # For timeit's `from __main__ import f`, and a notebook's pickles.
+                sys.modules["__main__"] = module
             try:
                 self._run(file, module)
             except BaseException:
@@ -169,7 +184,7 @@ class Loader:
     def _run_script(self, file: str, *arguments: object) -> None:
         """As `python FILE ARGUMENTS` would, so the helper modules start afresh too."""
         loaded, argv = self._modules, sys.argv
-        set_aside = _unregister(loaded) | {"__main__": sys.modules["__main__"]}
+        set_aside = {"__main__": sys.modules["__main__"]} | _unregister(loaded)
         self._modules, self._is_in_script = {}, True
         sys.argv = [PurePosixPath(file).name, *map(str, arguments)]
         script = sys.modules["__main__"] = ModuleType("__main__")
@@ -193,40 +208,72 @@ class Loader:
     def _run_statements(self, file: str, names: dict[str, Any]) -> None:
         statements = parse(file, self.upload.sources[file]).statements
         in_scope, importing = self._in_scope(file, statements), self._running
+        execute = self._executor(file, names)
         for position, statement in enumerate(statements):
             if self._is_in_script:
-                self._execute(statement, file, names)
+                execute(statement)
             elif position not in in_scope:
                 self.send(LeftOut(Place(file, statement.lineno)))
             elif (file, position) not in self.request.skip:
                 self._announce(Starting((file, position), statement.lineno))
                 try:
-                    self._execute(statement, file, names)
+                    execute(statement)
                 except BaseException as error:
                     self.send(Stumbled(describe(error, self.upload.sources)))
                 for name in self.request.spelled.values():
                     if callable(names.get(name)):
                         self._callables[file, name] = names[name]
-        if importing:  # What happens next is that statement's doing again.
+        if importing:  # The statement that imported this file goes on, and is to blame from here.
             self._announce(importing)
 
     def _announce(self, statement: Starting) -> None:
         self._running = statement
         self.send(statement)
 
-    def _execute(self, statement: ast.stmt, file: str, names: dict[str, Any]) -> None:
-        mode = run_mode(statement)
-        other = self.upload.helper(file, module_of(statement)) if mode else None
-        if not other or other in self._being_run:
-            exec(compiled([statement], file), names)
+    def _executor(self, file: str, names: dict[str, Any]) -> Callable[[ast.stmt], None]:
+        """A function that runs one of the file's statements among these names."""
+        source = self.upload.sources[file]
+        parsed, own_paths = parse(file, source), OwnPaths(self.home, source)
+        has_await = re.search(r"\b(async|await)\b", source.text) and awaits(parsed.statements)
+        # Keeping every cell's value would count against the memory limit of all notebooks.
+        shown = parsed.cell_ends if _EARLIER_OUTPUT.search(source.text) else {}
+
+        def execute(statement: ast.stmt) -> None:
+            provide_colab(statement, self.upload.data)
+            runnable = own_paths.mapped(as_executed(statement))
+            code = compiled([runnable], file, keeps_value=statement in shown)
+            if has_await and source.is_notebook:
+                value = self._jupyter.evaluate_in_loop(code, names)
+            elif has_await and awaits([runnable]):
+                raise SyntaxError("'await' outside function")
+            else:
+                value = eval(code, names)
+            if statement in shown:
+                self._jupyter.show(value, shown[statement])
+
+        return execute
+
+    def _run_magic(self, path: str, shares_names: bool, names: dict[str, Any]) -> None:
+        """%run: the file runs as a program, and the caller gets the names that it sets."""
+        module = PurePosixPath(path).stem
+        file = self.upload.helper(self._importer(), module)
+        if not file and module != "check":  # The kit's check.py is never handed in.
+            raise FileNotFoundError(f"%run finds no {path} in the upload")
+        if not file or file in self._being_run:
             return
-        self._being_run.add(other)
-        theirs = names if mode == "shared" else {"__name__": "__main__", "__file__": other}
+        self._being_run.add(file)
+        is_shared = shares_names or file.endswith(".ipynb")
+        theirs = names if is_shared else {"__name__": "__main__", "__file__": file}
         try:
-            self._run_statements(other, theirs)
+            self._run_statements(file, theirs)
         finally:
-            self._being_run.remove(other)
+            self._being_run.remove(file)
         names.update({name: value for name, value in theirs.items() if not name.endswith("__")})
+
+    def _importer(self) -> str:
+        """The student's file whose code is running."""
+        frames = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(None))
+        return next((each for each in frames if each in self.upload.sources), self.main)
 
     def _in_scope(self, file: str, statements: list[ast.stmt]) -> set[int]:
         chosen = set(range(len(statements)))
@@ -248,12 +295,6 @@ def _annotation(text: str) -> object:
         return eval(text, caller.f_globals, caller.f_locals)
     except Exception:
         return text
-
-
-def _display(*values: object, **options: object) -> None:
-    """Jupyter has this without an import."""
-    for value in values:
-        print(repr(value))
 
 
 def _unregister(modules: dict[str, ModuleType]) -> dict[str, ModuleType]:

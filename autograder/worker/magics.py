@@ -4,8 +4,10 @@ import ast
 import re
 from pathlib import PurePosixPath
 
-from autograder.intake.notebook import PYTHON_CELL_MAGICS
+from autograder.intake.notebook import END_CAPTURE, PYTHON_CELL_MAGICS, START_CAPTURE, captured_name
 from autograder.intake.upload import IPYTHON_SYNTAX
+
+HOOK = "__jupyter__"  # The builtin through which translated magics reach jupyter.py.
 
 _CONTINUED = re.compile(r"^[ \t]*(?:\w[\w, ]{0,80}= *)?[%!](?:.*\\\n)+.*", re.M)
 _PYLAB = (
@@ -33,6 +35,11 @@ def as_python(text: str) -> str:
 class Magics(ast.NodeTransformer):
     """Replaces the `get_ipython()` calls. Most have no bearing on a grade, and become `pass`."""
 
+    def visit_Module(self, node: ast.Module) -> ast.Module:
+        self.generic_visit(node)
+        node.body = list(map(_run_as_import, node.body))
+        return node
+
     def visit_Expr(self, node: ast.Expr) -> ast.AST | list[ast.stmt]:
         statements = self._meaning(node.value)
         if statements is None:
@@ -49,54 +56,76 @@ class Magics(ast.NodeTransformer):
 
     def _parse(self, code: str) -> list[ast.stmt]:
         tree = ast.parse(as_python(code))
-        self.visit(tree)
+        self.generic_visit(tree)
         return tree.body
 
     def _meaning(self, call: ast.expr) -> list[ast.stmt] | None:
+        """The statements that a magic stands for. None if the call is no magic."""
         match call:
             case ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython")), method), arguments):
                 texts = [str(each.value) for each in arguments if isinstance(each, ast.Constant)]
             case _:
                 return None
-        if method == "magic" and texts:  # From an old nbconvert.
-            method, texts = "run_line_magic", list(texts[0].partition(" ")[::2])
-        statements = []
         match method, texts:
+            case "run_cell_magic", ["capture", options, body] if name := captured_name(options):
+                code = f"{name} = {START_CAPTURE}\n{body}\n{END_CAPTURE}"
             case "run_cell_magic", [name, _, body] if name in PYTHON_CELL_MAGICS:
-                statements = self._parse(body)
-            case "run_line_magic", ["time", code]:
-                statements = self._parse(code)
-            case "run_line_magic", ["prun", code] if not code.startswith("-"):
-                statements = self._parse(code)
-            case "run_line_magic", ["env" | "set_env", setting] if re.match(r"\w+[= ]", setting):
-                name, value = re.split(" *[= ] *", setting, maxsplit=1)
-                statements = self._parse(f"{_OS}.environ[{name!r}] = {value!r}")
-            case "run_line_magic", ["cd", folder] if re.match(r"['\"]?(\./)?\w", folder):
-                path = repr(folder.strip("'\""))  # Only a folder of the upload can be here too.
-                statements = self._parse(f"{_OS}.path.isdir({path}) and {_OS}.chdir({path})")
-            case "run_line_magic", ["pylab", options]:
-                statements = self._parse(_PYLAB + ("" if "--no-import" in options else _PYLAB_ALL))
-            case "run_line_magic", ["run", command]:
-                statements = _run(command)
+                code = body
+            case "run_line_magic", [name, line]:
+                code = _line_magic(name, line)
+            case "magic", [whole]:  # From an old nbconvert.
+                code = _line_magic(*whole.partition(" ")[::2])
+            case "system", [command] if command.startswith(("mkdir ", "unzip ")):
+                code = f"{HOOK}.shell({command!r})"
+            case _:
+                code = ""
+        statements = self._parse(code)
         for statement in statements:
             for node in ast.walk(statement):
                 ast.copy_location(node, call)
         return statements
 
 
-def run_mode(statement: ast.stmt) -> str:
-    """For what was a %run: "shared" if the file runs among the notebook's names, else "apart"."""
-    return (
-        str(getattr(statement.names[0], "run", "")) if isinstance(statement, ast.ImportFrom) else ""
-    )
+def _line_magic(name: str, line: str) -> str:
+    """The code that has its effect on names and files. Empty if it has none."""
+    match name:
+        case "time" | "prun" if name == "time" or not line.startswith("-"):
+            return line
+        case "env" | "set_env" if re.match(r"\w+[= ]", line):
+            variable, value = re.split(" *[= ] *", line, maxsplit=1)
+            return f"{_OS}.environ[{variable!r}] = {value!r}"
+        case "cd":  # A folder that is not in the upload is taken to be the one that holds it.
+            path = repr(line.strip("'\""))
+            is_below = re.match(r"['\"]?(\./)?\w|['\"]?/content", line)
+            return f"{_OS}.path.isdir({path}) and {_OS}.chdir({path})" if is_below else ""
+        case "mkdir":
+            return f"{HOOK}.shell({'mkdir ' + line!r})"
+        case "pylab":
+            return _PYLAB + ("" if "--no-import" in line else _PYLAB_ALL)
+        case "run":
+            words = [word.strip("'\"") for word in re.findall(r"""".*?"|'.*?'|\S+""", line)]
+            path = next((word for word in words if not word.startswith("-")), "")
+            name = PurePosixPath(path.replace("\\", "/")).name
+            return f"{HOOK}.run({name!r}, {'-i' in words})" if name else ""
+        case "start_capture" | "end_capture":  # Written by intake, around a %%capture cell.
+            return f"{HOOK}.{name}()"
+    return ""
 
 
-def _run(command: str) -> list[ast.stmt]:
-    """As `from FILE import *`, which every analysis can follow, with a mark for the loader."""
-    words = [word.strip("'\"") for word in re.findall(r"""".*?"|'.*?'|\S+""", command)]
-    path = PurePosixPath(next((w for w in words if not w.startswith("-")), "").replace("\\", "/"))
-    if not path.stem:
-        return []
-    everything = ast.alias("*")
-    vars(everything)["run"] = "shared" if "-i" in words or path.suffix == ".ipynb" else "apart"
-    return [ast.ImportFrom(path.stem, [everything], 0)]
+def _run_as_import(statement: ast.stmt) -> ast.stmt:
+    """A top-level %run becomes `from FILE import *`, which every analysis of names can follow."""
+    match statement:
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(hook), "run"), [ast.Constant(str(file)), _])):
+            if hook == HOOK and not re.search(r"[${]", file):
+                everything = ast.copy_location(ast.alias("*"), statement)
+                vars(everything)["stands_for"] = statement
+                as_import = ast.ImportFrom(PurePosixPath(file).stem, [everything], 0)
+                return ast.copy_location(as_import, statement)
+    return statement
+
+
+def as_executed(statement: ast.stmt) -> ast.stmt:
+    """Undoes _run_as_import."""
+    if isinstance(statement, ast.ImportFrom):
+        return getattr(statement.names[0], "stands_for", statement)
+    return statement

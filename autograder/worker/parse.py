@@ -1,6 +1,7 @@
 """Parsing a file so that a syntax error costs only the top-level block that holds it."""
 
 import ast
+import inspect
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -48,10 +49,21 @@ class Parsed:
     statements: list[ast.stmt] = field(default_factory=list)
     broken: list[Broken] = field(default_factory=list)
     ignored_stubs: list[tuple[str, Place]] = field(default_factory=list)
+    # Each statement that ends a notebook's cell, with the N of the cell's `In [N]`.
+    cell_ends: dict[ast.stmt, int] = field(default_factory=dict)
 
 
-def compiled(statements: list[ast.stmt], file: str) -> CodeType:
-    return compile(ast.Module(statements, []), file, "exec", dont_inherit=True)
+def compiled(statements: list[ast.stmt], file: str, keeps_value: bool = False) -> CodeType:
+    """With `keeps_value`, eval() gives the value of a lone expression."""
+    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    if keeps_value and isinstance(statements[0], ast.Expr):
+        return compile(ast.Expression(statements[0].value), file, "eval", flags, dont_inherit=True)
+    return compile(ast.Module(statements, []), file, "exec", flags, dont_inherit=True)
+
+
+def awaits(statements: list[ast.stmt]) -> bool:
+    """Whether they use `await` outside any function, as only a notebook may."""
+    return bool(compiled(statements, "").co_flags & inspect.CO_COROUTINE)
 
 
 def module_of(statement: ast.AST) -> str:
@@ -86,21 +98,33 @@ def is_stub(statement: ast.AST) -> bool:
 
 
 def parse(file: str, source: Source) -> Parsed:
-    return _parse(file, source.text, tuple(line - 1 for line, _ in source.cells), source.is_export)
+    cells = tuple((line - 1, source.prompts.get(number, number)) for line, number in source.cells)
+    return _parse(file, source.text, cells, source.is_export)
 
 
 @cache
-def _parse(file: str, text: str, cell_starts: tuple[int, ...], is_export: bool) -> Parsed:
-    """Cell by cell, so that what one leaves unfinished cannot swallow the next."""
+def _parse(file: str, text: str, cells: tuple[tuple[int, int], ...], is_export: bool) -> Parsed:
+    """Cell by cell, so that what one leaves unfinished cannot swallow the next.
+
+    `cells` has the index of each one's first line, and the number in its prompt.
+    """
     lines, parsed = text.split("\n"), Parsed()
     if is_export:
-        cell_starts = tuple(at for at, line in enumerate(lines) if NBCONVERT_CELL.match(line))
-    for start, end in pairwise([0, *cell_starts, len(lines)]):
+        marks = [
+            (at, mark) for at, line in enumerate(lines) if (mark := NBCONVERT_CELL.match(line))
+        ]
+        cells = tuple((at, int(mark[1] or count)) for count, (at, mark) in enumerate(marks, 1))
+    for (start, prompt), (end, _) in pairwise([(0, 0), *cells, (len(lines), 0)]):
         try:
             # IPython's transformer takes quadratic time, so a whole file goes by blocks.
-            parsed.statements += _repaired(lines, start, end) if cell_starts else _statements(text)
+            statements = _repaired(lines, start, end) if cells else _statements(text)
         except _PARSE_ERRORS:
             _parse_by_blocks(parsed, file, lines, start, end)
+            continue
+        parsed.statements += statements
+        # A semicolon at the end keeps Jupyter from showing the cell's value.
+        if cells and statements and not "".join(lines[start:end]).rstrip().endswith(";"):
+            parsed.cell_ends[statements[-1]] = prompt
     if is_export:  # Colab makes a string of each text cell, whose LaTeX may not be valid in one.
         parsed.broken = [
             each for each in parsed.broken if each.name or _BAD_ESCAPE not in each.error
@@ -167,6 +191,7 @@ def _drop_late_stubs(parsed: Parsed, file: str) -> None:
 
 
 def _parse_by_blocks(parsed: Parsed, file: str, lines: list[str], first: int, end: int) -> None:
+    """A block runs from one line at the left margin to the next. Those lines are its edges."""
     edges = [first, *(at for at in range(first + 1, end) if _BLOCK_START.match(lines[at])), end]
     position = 0
     while position < len(edges) - 1:
@@ -201,6 +226,7 @@ def _take_block(parsed: Parsed, file: str, lines: list[str], start: int, ends: l
     elif re.match(r"([<=>])\1{6}( |$)", lines[line - 1]):
         message = "git left a merge conflict here. Keep one side, and delete the marker lines"
     message = re.sub(r"line (\d+)", lambda found: f"line {int(found[1]) + start}", message)
+    # The error belongs to the block's own definition, unless that turns out to be whole above it.
     opening = lines[line - 1 if _salvage(parsed, lines, start, line - 1) else start]
     owner = _DEFINITION.match(opening) or _ASSIGNMENT.match(opening)
     summary = clip(f"{type(cause).__name__}: {message}", 300)

@@ -92,11 +92,16 @@ def _others(upload: Upload, settings: Settings, used: list[str]) -> Iterator[str
 
 
 def _libraries(upload: Upload, file: str, files: dict[str, str]) -> Iterator[tuple[str, Place]]:
-    roots = ((module.partition(".")[0], line) for module, line in choose.imports(upload, file))
+    roots = (
+        (module.partition(".")[0], line)
+        for module, line in choose.imports(upload, file)
+        if not module.startswith(("google.colab", "__main__"))  # The loader provides these.
+    )
     for library, line in dict.fromkeys(roots):
         if library and library not in sys.stdlib_module_names:
             is_own = upload.helper(file, library) or upload.has_package(file, library)
-            if not (is_own or library in files):
+            is_generated = re.search(rf"""open\(["']{library}\.py""", upload.sources[file].text)
+            if not (is_own or is_generated or library in files):
                 yield library[:100], Place(file, line)
 
 

@@ -1,4 +1,8 @@
-"""What a graded part's code uses, found by following its names. Nothing is run."""
+"""What a graded part's code uses, found by following its names. Nothing is run.
+
+The search starts at the part's definition. Each name in it is traced to the statements that give
+it a value, and those are searched in turn. `forbid` is matched against the words met on the way.
+"""
 
 import ast
 import builtins
@@ -243,8 +247,7 @@ class Uses:
         return [(importer, dotted)]
 
     def _file(self, importer: str, module: str) -> str | None:
-        graded = self.files.get(module)
-        return self.upload.helper(importer, module) or (graded if graded != importer else None)
+        return self.upload.imported(importer, module, self.files)
 
 
 def _classes(meanings: Iterable[object]) -> Iterator[ast.ClassDef]:

@@ -59,7 +59,7 @@ SCENARIOS = [
     Scenario(
         "a notebook",
         {"Untitled.ipynb": notebook(MAGICS, HEAD, "%%bash\nls -l", *DEFINITIONS, "PCA?")},
-        "Untitled.ipynb, cell 2, line 3",
+        "Untitled.ipynb",
     ),
     *(
         Scenario(f"saved as {encoding}", ACCENTED.replace("\n", "\r\n").encode(encoding))
