@@ -23,7 +23,9 @@ BUNDLED = ENGINE / "bundled" if (ENGINE / "bundled").is_dir() else ENGINE.parent
 SETTINGS_FILE = "assignment.toml"
 CODE_SUFFIXES = (".py", ".pyw", ".ipynb")
 _HANDOUT = re.compile(r"(handout|readme)\.(md|txt|pdf|html|docx)", re.I)
-_CLUTTER = re.compile(r"\..*|.*(~|#|\.pyc|\.py\.\w+)|__pycache__|__MACOSX|Thumbs\.db|desktop\.ini")
+_CLUTTER = re.compile(
+    r"\..*|.*(~|#|\.pyc|\.py\.(bak|orig))|__pycache__|__MACOSX|Thumbs\.db|desktop\.ini"
+)
 
 
 @dataclass(frozen=True)

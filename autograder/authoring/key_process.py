@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from autograder.authoring.assignment import answer_folders, find_assignment
+from autograder.authoring.assignment import answer_folders, files_in, find_assignment
 from autograder.authoring.files_read import files_read
 from autograder.authoring.key_cache import CachedKey
 from autograder.common.errors import GraderFault, UploadError
@@ -34,11 +34,11 @@ def _run(cached: CachedKey, task: str) -> object:
             return with_grader(checks, launcher, lambda grader: _grade(cached, grader, task))
         from autograder.authoring.record import record
 
-        own_folders = assignment.suite, assignment.solutions, launcher.scratch, Path.cwd()
-        with files_read(*own_folders) as others:
+        with files_read(launcher.scratch, Path.cwd()) as read:
             checks = record(assignment, launcher, cached.seed, cached.for_kit)
-        data = assignment.template_data_files().values()
-        cached.note_other_files([path for path in others if path not in data])
+        known = {*files_in(assignment.suite), *files_in(assignment.solutions)}
+        known.update(assignment.template_data_files().values())
+        cached.note_other_files([path for path in read if path not in known])
         return with_grader(checks, launcher, lambda new: _grade(cached, new, task, is_new=True))
 
 
