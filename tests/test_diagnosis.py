@@ -65,10 +65,6 @@ LOCATED = {
         spoiled("x <= value", "x < value", "return len(values)\n", "return len(values) - 1\n"),
         *("position", "two slips", "return len(values) - 1"),
     ),
-    "no length": (
-        spoiled("    return len(values)\n", "    return values.index(max(values)) + 1\n"),
-        *("position", "returned value", "return values.index(max(values)) + 1"),
-    ),
     "empty": (
         spoiled(
             SEARCH,
@@ -120,7 +116,7 @@ OTHERS = {
     "only hidden": spoiled("    count = 1", "    count = 1 + (n > 10**5)"),
     "hidden too": spoiled("    count = 1", "    print(n)\n    count = 1", "n >= 10", "n > 10"),
     "hinted": spoiled(SEARCH, "    return sum(v <= x for v in values) + 1\n"),
-    "slip and hint": spoiled(SEARCH, "    return sum(v <= x for v in values) + 1 + 7 * 3\n"),
+    "slip and hint": spoiled(SEARCH, "    return sum(v <= x for v in values) + 1 + 1\n"),
     "no clue": spoiled("(squared(x) + squared(y)) ** 0.5", "np.sin(x) * np.cos(y)"),
     **{
         f"lie {name}": spoiled(

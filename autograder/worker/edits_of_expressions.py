@@ -303,7 +303,7 @@ def adjustments_by_one(node: ast.expr, site: Site) -> Iterator[Edit]:
     is_divisor = isinstance(getattr(parent, "op", None), ast.Div) and parent.right is node
     is_length = ast.unparse(node).startswith("len(")
     if site.is_a_position(node) or isinstance(parent, ast.Return) or is_divisor or is_length:
-        rank = LIKELY
+        rank = POSSIBLE if site.seen.empty else LIKELY  # One more round can hide an empty input.
     elif site.is_a_result(node) or isinstance(parent, ast.Call | ast.keyword | ast.Compare):
         rank = POSSIBLE
     else:

@@ -176,6 +176,9 @@ def _of_placement(node: Any, following: Any, site: Site) -> Iterator[Edit]:
         if isinstance(branch, ast.Return) and branch is not node.body[-1]:
             changes = {node: [node, altered(branch)], branch: []}
             yield Edit("early return", LIKELY, branch.lineno, changes)
+        if isinstance(test := node.body[0], ast.If) and isinstance(test.body[-1], ast.Return):
+            changes = {node: [altered(test, orelse=[]), node]}
+            yield Edit("test in loop", LIKELY, test.lineno, changes)
         for each in node.body[:3]:
             if isinstance(each, ast.Assign):
                 changes = {node: [altered(each), node], each: []}

@@ -39,8 +39,9 @@ def notes_on(error: Exception, scope: Scope) -> ErrorNotes | None:
     ]
     notes = ErrorNotes(Place(file, line), described[:MAX_NOTES], is_at_fault=False)
     is_raised_here = stack[-1][0] is frame
-    unknown, known = _unknown_name(error, frame, values.values())
-    if unknown and unknown in scope.loader.upload.sources[file].line(line):
+    code = scope.loader.upload.sources[file].line(line)
+    unknown, known = _unknown_name(error, code, frame, values.values())
+    if unknown and unknown in code:
         notes.unknown, notes.meant = unknown[:100], _closest(unknown, known)[:100]
     function = next(
         (n for n in nodes if isinstance(n, FUNCTIONS) and n.name == frame.f_code.co_name), None
@@ -107,11 +108,12 @@ def _described(value: Any) -> str:
 
 
 def _unknown_name(
-    error: Exception, frame: FrameType, values: Iterable[Any]
+    error: Exception, code: str, frame: FrameType, values: Iterable[Any]
 ) -> tuple[str, Iterable[object]]:
     """What was asked for and is not there, and what is there."""
     if isinstance(error, NameError) and not isinstance(error, UnboundLocalError):
-        return error.name or "", [*frame.f_locals, *frame.f_globals, *vars(builtins)]
+        built_in = vars(builtins) if f"{error.name}(" in code else {}
+        return error.name or "", [*frame.f_locals, *frame.f_globals, *built_in]
     if isinstance(error, AttributeError) and error.name and error.obj is not None:
         # A model that is not fitted lacks the names that end in _, however they are spelt.
         is_unfitted = hasattr(error.obj, "get_params") and not any(

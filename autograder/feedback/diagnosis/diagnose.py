@@ -52,6 +52,7 @@ class _Diagnoser:
         for result in results:
             if result.failure and result.id in self.checks and result.function in readings:
                 self.failed.setdefault(result.function, []).append(result)
+        self.code = "\n".join(source.text for source in program.upload.sources.values())
         self.backstop = Budget(SHARE_OF_RUN * key.settings.limits.run_seconds)
         self._findings: dict[str, tuple[Findings, int]] = {}  # With the worker that they are from.
 
@@ -59,9 +60,8 @@ class _Diagnoser:
         """A known mistake needs nothing more, unless it may really be another part's."""
         if not any(report.hint for report in self.failed[part]):
             return True
-        text = "\n".join(source.text for source in self.program.upload.sources.values())
         names = (self.program.outline.spelled[other] for other in self.failed if other != part)
-        return any(re.search(rf"(?<!def )\b{name}\(", text) for name in names)
+        return any(re.search(rf"(?<!def )\b{name}\(", self.code) for name in names)
 
     def findings(self, part: str) -> Findings:
         if part not in self._findings:
@@ -92,6 +92,8 @@ class _Diagnoser:
         limits = self.key.settings.limits
         seconds = limits.function_seconds
         if "stopped" in kinds:
+            if not re.search(r"\bwhile\b", self.code):  # It would only be stopped once more.
+                return Findings()
             seconds = SHARE_OF_CALL_AFTER_A_HANG * limits.call_seconds
         backstop = Budget(seconds, self.backstop)
         mistakes = [mistake for mistake in self.key.mistakes if mistake.function == part]

@@ -157,12 +157,17 @@ class Examination:
                 self._tell_pair([edit, second])
                 return
             mended = len(self.reruns.cases) - len(passing) - len(left)
-            if edit.rank == LIKELY and mended >= MIN_CASES_MENDED and set(left).isdisjoint(passing):
+            if (
+                repairs.is_gentle(edit)
+                and mended >= MIN_CASES_MENDED
+                and set(left).isdisjoint(passing)
+            ):
                 partial[edit] = left
-        if len({edit.slip.place for edit in partial}) == 1:
-            self._tell_mended_checks(*next(iter(partial.items())))
-        elif not partial and (pair := search.blind_pair(before)):
+        search.allow(repairs.EFFORT_FOR_TWO_EDITS // 2)
+        if pair := search.blind_pair(before):
             self._tell_pair(pair)
+        elif len({edit.slip.place for edit in partial}) == 1:
+            self._tell_mended_checks(*next(iter(partial.items())))
 
     def _tell_mended_checks(self, edit: Suggestion, left: list[VisibleCase]) -> None:
         mended = {case.check_id for case in self.first_failures} - {case.check_id for case in left}

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, groupby
+from itertools import chain, combinations, groupby
 
 from autograder.feedback.diagnosis.reruns import Reruns, VisibleCase
 from autograder.feedback.known_mistakes import agrees, is_distinctive
 from autograder.grading.key import Mistake, Symptom, Trace
 from autograder.grading.symptoms import PASSED
 from autograder.worker.diagnosis_messages import Suggestion
-from autograder.worker.edit import UNLIKELY
+from autograder.worker.edit import LIKELY, UNLIKELY
 from autograder.worker.messages import Place
 
 Edits = Sequence[Suggestion]
@@ -22,8 +22,17 @@ MAX_FIRST_EDITS = 2
 SAMPLE = 4  # The first of two edits is judged on this many passing cases, and as many failing.
 # With fewer cases than this, an unlikely edit could pass them all by luck.
 CASES_FOR_ANY_EDIT = 4
-# These take a part of the code away or replace it, and so may turn anything into a known mistake.
-_DESTRUCTIVE = {"comparison", "extra term", "function", "attribute", "variable", "operator", "axis"}
+# These change little of what the code does. Others, such as a different function, can mend a few
+# cases by luck, or turn anything into a known mistake. So less than a whole repair is not enough.
+_GENTLE = {
+    *("boundary", "off by one", "start", "index", "empty test", "lone operand", "test in loop"),
+    *("in place", "option", "power", "brackets", "shape", "orientation", "one round", "no break"),
+    *("early return", "discarded", "not called", "shared state", "shared default", "no self"),
+}
+
+
+def is_gentle(edit: Suggestion) -> bool:
+    return edit.rank == LIKELY and edit.slip.kind in _GENTLE
 
 
 @dataclass
@@ -78,7 +87,8 @@ class Search:
             is_hopeful = each.symptom == PASSED and each.edit.rank < UNLIKELY and not self.is_spent
             if is_hopeful and self.reruns.apply([*self.given, each.edit]):
                 passed[each.edit] = sum(map(self.reruns.passes, sample))
-        for edit in sorted(passed, key=lambda edit: -passed[edit])[:MAX_FIRST_EDITS]:
+        ranked = sorted(passed, key=lambda edit: (-passed[edit] - 2 * is_gentle(edit), edit.rank))
+        for edit in ranked[:MAX_FIRST_EDITS]:
             trace = self._trace([edit])
             if sum(symptoms.count(PASSED) for symptoms in trace.values()) > len(passing):
                 yield edit, trace
@@ -90,8 +100,7 @@ class Search:
         found: dict[tuple[Place, str], tuple[Suggestion, Mistake]] = {}
         for each in self.probed:
             edit = each.edit
-            is_gentle = not edit.rank and edit.slip.kind not in _DESTRUCTIVE
-            if self.is_spent or not (is_gentle or each.symptom == before):
+            if self.is_spent or not (is_gentle(edit) or each.symptom == before):
                 continue
             suspects = [
                 (mistake, variant)
@@ -118,13 +127,14 @@ class Search:
         return [mistake for mistake, _ in suspects] if is_match else []
 
     def blind_pair(self, before: Symptom) -> Edits:
-        """Two likely edits that each change the first case's result, and together repair it."""
+        """Two likely edits that repair the part together, though neither is any help alone."""
         active = [
             each.edit
             for each in self.probed
-            if not each.edit.rank and each.symptom != before and each.symptom.kind == "wrong"
+            if each.edit.rank == LIKELY and each.symptom != before and each.symptom.kind == "wrong"
         ]
-        for pair in combinations(active, 2):
+        gentle = [each.edit for each in self.probed if is_gentle(each.edit)]
+        for pair in dict.fromkeys(chain(combinations(gentle[:12], 2), combinations(active, 2))):
             if self.is_spent:
                 break
             if self.passes_all(pair):

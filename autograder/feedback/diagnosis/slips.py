@@ -65,6 +65,7 @@ SLIPS = {
     "outside loop": "A line is outside a loop that it should be in.",
     "inside branch": "A line runs only under a condition, but is needed either way.",
     "outside branch": "A line runs whatever the condition above it says. Check its indentation.",
+    "test in loop": "This test is inside the loop, so it is not made if the loop has no rounds.",
     "reset in loop": "A variable is set afresh in every round of the loop.",
     "overwrites": "{name} is overwritten, so what it held before is lost.",
     "accumulates": "A value is combined with the old one, where the old one should not count.",
