@@ -63,6 +63,10 @@ class Stack:
 
     def pop(self):
         return self.items.pop()
+
+
+def scaled(x, factor=100):
+    return x * factor
 """
 FILES = {
     "work.py": RIGHT,
@@ -144,6 +148,11 @@ def test_greet(student, reference, n):
     ours, theirs = (observed(each.greet, stdin=f"{{n}}\\n") for each in (student, reference))
     assert_same(ours.stdout, theirs.stdout)
 
+@weight(1)
+@examples(arguments=[(3,), (7,), (2, 5), (4, 9)])
+def test_scaled(student, reference, arguments):
+    assert_same(student.scaled(*arguments), reference.scaled(*arguments))
+
 from work import Stack
 
 class TestStack(unittest.TestCase):
@@ -164,7 +173,7 @@ def position(x, values):
 
 
 def assignment(folder, settings=""):
-    parts = "".join(f"[functions.{name}]\n" for name in (*PARTS, "Stack"))
+    parts = "".join(f"[functions.{name}]\n" for name in (*PARTS, "scaled", "Stack"))
     parts += '[functions.greet]\nscript = true\nmodule = "greet"\n[limits]\ncall_seconds = 2\n'
     return write(
         folder,
@@ -172,7 +181,7 @@ def assignment(folder, settings=""):
             "assignment.toml": f'title = "Slips"\nmodule = "work"\n{settings}\n{parts}',
             **{f"reference_solution/{name}": source for name, source in FILES.items()},
             "reference_solution/mistakes/known.py": KNOWN_MISTAKE,
-            "student_template/work.py": "",
+            "student_template/work.py": "def total(values):\n    pass\n",
             "tests/grading/test_work.py": IMPORTS + CHECKS,
         },
     )

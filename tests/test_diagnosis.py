@@ -76,6 +76,14 @@ LOCATED = {
         spoiled(SEARCH, "    return len([i for i in range(len(values)) if i < x])\n"),
         *("position", "position or item", "return len([i for i in range(len(values)) if i < x])"),
     ),
+    "default": (
+        spoiled("def scaled(x, factor=100)", "def scaled(x, factor=37)"),
+        *("scaled", "default", "def scaled(x, factor=37):"),
+    ),
+    "no default": (
+        spoiled("def scaled(x, factor=100)", "def scaled(x, factor)"),
+        *("scaled", "exception", "def scaled(x, factor):"),
+    ),
     "unused": (
         spoiled("(squared(x) + squared(y)) ** 0.5", "np.exp(x)"),
         *("norm", "unused parameter", "def norm(x, y):"),

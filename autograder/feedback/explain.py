@@ -162,7 +162,7 @@ def _holds(result: object, value: Any) -> bool:
             isinstance(part, Unsupported | Handle) and isinstance(value, Unsupported)
         ):
             return True
-        if is_table(part) and is_table(value):
+        if is_table(part) and is_table(value) and part.equals(value):
             return True
         if is_numpy(value) and (array := numeric(part)) is not None:
             if array.shape == value.shape and (

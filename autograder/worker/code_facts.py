@@ -58,11 +58,11 @@ def _always_returns(block: list[ast.stmt]) -> ast.stmt | None:
     return None
 
 
-def falls_off_at(scope: Scope, last_return: tuple[Place, str, bool] | None) -> Slip | None:
-    """Where the function that returned last gave None: at such a return, or for want of any."""
-    if not last_return or not last_return[2]:
+def ending_of(scope: Scope, last_return: tuple[Place, str, bool] | None) -> Slip | None:
+    """Where the function that returned last did so: with a value, with None, or at its end."""
+    if not last_return:
         return None
-    place, name, _ = last_return
+    place, name, gave_none = last_return
     for statement in scope.statements.get(place.file, []):
         for function in ast.walk(statement):
             if not isinstance(function, FUNCTIONS) or function.name != name:
@@ -71,8 +71,12 @@ def falls_off_at(scope: Scope, last_return: tuple[Place, str, bool] | None) -> S
                 continue
             for node in ast.walk(function):
                 if isinstance(node, ast.Return) and node.lineno == place.line:
+                    if not gave_none:
+                        return Slip("result form", place, name[:100])
                     is_plain = node.value is None or isinstance(node.value, ast.Constant)
                     return Slip("returns None", place, name[:100]) if is_plain else None
+            if not gave_none:
+                return None
             last = [each for each in function.body if not is_inert(each)][-1:]
             if last and place.line > (last[0].end_lineno or 0):  # At a stray docstring.
                 place = Place(place.file, last[0].lineno)

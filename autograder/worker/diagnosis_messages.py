@@ -73,7 +73,7 @@ class Reviewed(Answer):
     steps: Count  # The most that a call took.
     raised: ErrorNotes | None
     endless: Place | None  # The loop in which a call ran out of steps.
-    fell_off: Slip | None  # Where a function ended without a return.
+    ending: Slip | None  # Where and how the last function to return did so.
 
 
 DiagnosisRequest = Apply | Review | Suggest

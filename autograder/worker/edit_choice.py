@@ -49,8 +49,8 @@ class Suggestions:
                     found.append(Suggestion(len(self.edits), edit.rank, slip))
                     self.edits.append((_holding(edit, statements), edit))
         # Within a rank, a kind with many edits is the least likely to be right each time.
-        counts = Counter((each.rank, each.slip.kind) for each in found)
-        found.sort(key=lambda each: (each.rank, each.rank and counts[each.rank, each.slip.kind]))
+        counts = Counter(map(_sort_of, found))
+        found.sort(key=lambda each: (each.rank, each.rank and counts[_sort_of(each)]))
         return messages.Suggested(
             request.serial, "", found[:MAX_EDITS], facts[:MAX_NOTES], calls[:MAX_NOTES]
         )
@@ -79,6 +79,10 @@ class Suggestions:
                 site = Site(root, seen, lines, variables, names)
                 if len(site.nodes) <= MAX_NODES and (seen.has_run or not site.is_function):
                     yield site
+
+
+def _sort_of(edit: Suggestion) -> tuple[int, str, str]:
+    return edit.rank, edit.slip.kind, edit.slip.name
 
 
 def _edits_at(site: Site) -> Iterator[Edit]:

@@ -87,7 +87,7 @@ class Site:
         match node, self.parents.get(node):
             case ast.Name(id), _:
                 name = id
-            case _, ast.Assign([ast.Name(id)]):
+            case _, ast.Assign([ast.Name(id)]) | ast.AugAssign(ast.Name(id)):
                 name = id
             case _, ast.Return():
                 name = RESULT
@@ -95,7 +95,7 @@ class Site:
                 return {"other"}
         if name in self.seen.kinds:
             return {self.seen.kinds[name]}
-        return ANY if self.has_arrays else ANY - ARRAYS
+        return ANY - {"text", "collection"} if self.has_arrays else ANY - ARRAYS
 
     def variables_of(self, kinds: set[str]) -> list[str]:
         return [name for name in self.variables if self.seen.kinds.get(name) in kinds]

@@ -9,7 +9,7 @@ from contextlib import contextmanager, nullcontext
 
 from autograder.worker import diagnosis_messages as messages
 from autograder.worker.calls import Caller
-from autograder.worker.code_facts import falls_off_at
+from autograder.worker.code_facts import ending_of
 from autograder.worker.diagnosis_messages import ErrorNotes
 from autograder.worker.edit import STEP_HOOK, Edit
 from autograder.worker.edit_choice import Suggestions
@@ -105,7 +105,7 @@ class Editor(Caller):
 
     def _review(self, request: messages.Review) -> messages.Reviewed:
         watcher = self.watcher
-        fell_off = falls_off_at(self.scope, watcher.last_return)
+        ending = ending_of(self.scope, watcher.last_return)
         return messages.Reviewed(
-            request.serial, "", watcher.work, self.most_steps, self.error, self.endless, fell_off
+            request.serial, "", watcher.work, self.most_steps, self.error, self.endless, ending
         )

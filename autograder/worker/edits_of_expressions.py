@@ -139,17 +139,15 @@ def _of_arithmetic(node: ast.BinOp, site: Site) -> Iterator[Edit]:
     if operator in (ast.Mult, ast.BitXor) and ast.unparse(right) in ("2", "3", "0.5"):
         others = (ast.Pow, *others)  # Any other power could be too large to work out.
     is_by_one = operator in (ast.Add, ast.Sub) and ast.unparse(right) == "1"
-    if is_by_one:
-        yield replacing(node, left, "off by one", LIKELY)
+    if is_by_one or operator is ast.Pow:
+        yield replacing(node, left, "off by one" if is_by_one else "power", LIKELY)
     for new in others:
         if new is not ast.MatMult or site.has_arrays:
             kind = "off by one" if is_by_one else "operator"
             yield replacing(node, altered(node, op=new()), kind, LIKELY)
     if operator in (ast.Sub, ast.Div, ast.FloorDiv, ast.Mod, ast.MatMult, ast.Add):
         yield replacing(node, altered(node, left=right, right=left), "swapped", POSSIBLE)
-    if operator is ast.Pow:
-        yield replacing(node, left, "power", LIKELY)
-    else:
+    if operator is not ast.Pow:
         for kept, dropped in ((left, right), (right, left))[is_by_one:]:
             rank = LIKELY if isinstance(dropped, ast.Constant) else POSSIBLE
             yield replacing(node, kept, "extra term", rank)
@@ -242,8 +240,9 @@ def _of_variable(node: ast.Name, site: Site) -> Iterator[Edit]:
             rank = (POSSIBLE if is_alike else UNLIKELY) - (other in site.unused)
             if is_alike or other in site.unused or site.is_a_result(node):
                 yield replacing(node, written(other), "variable", rank)
-    for held in site.seen.vectors if "vector" in kinds else ():
-        yield replacing(node, written(held), "variable", UNLIKELY)
+    for held in site.seen.vectors if "vector" in kinds and name in site.inputs else ():
+        yield replacing(node, written(held), "variable", POSSIBLE)
+        yield replacing(node, written(f"{name} - {held}"), "missing term", POSSIBLE)
     if "self" in site.parameters and name != "self":
         yield replacing(node, written(f"self.{name}"), "no self", POSSIBLE, name)
     if name in counters:
@@ -330,6 +329,8 @@ def _missing_steps(node: ast.expr, site: Site) -> Iterator[Edit]:
     for template, suited, kind in _MISSING_STEPS:
         if kinds & suited:
             yield replacing(node, written(template, x=node), kind, rank)
+    if is_result:
+        yield from _missing_steps_with_variables(node, site)
     for name in site.unused_inputs:
         for template, suited in ((f"x[:{name}]", SEQUENCES), (f"x[:, :{name}]", {"matrix"})):
             if kinds & suited:
@@ -338,7 +339,9 @@ def _missing_steps(node: ast.expr, site: Site) -> Iterator[Edit]:
         items = [f"{name}[{at}]" for name in site.unused for at in site.counters_around(node)]
         for name in site.unused + items:
             for sign in "+-*/":
-                yield replacing(node, written(f"x {sign} {name}", x=node), "missing term", rank)
+                yield replacing(
+                    node, written(f"x {sign} {name}", x=node), "missing term", rank, name
+                )
         for name in site.inputs_of(SIZED):
             for template in (f"x / len({name})", f"x / (len({name}) - 1)"):
                 yield replacing(node, written(template, x=node), "missing step", UNLIKELY)
@@ -347,3 +350,20 @@ def _missing_steps(node: ast.expr, site: Site) -> Iterator[Edit]:
         for factor in site.variables_of({"vector"}):
             for template in (f"x * {factor}", f"x * {factor}[: x.shape[-1]]"):
                 yield replacing(node, written(template, x=node), "missing term", UNLIKELY)
+
+
+def _missing_steps_with_variables(node: ast.expr, site: Site) -> Iterator[Edit]:
+    """A result that has not been selected from, or that a model has not been applied to."""
+    kinds, tables = site.kinds_of(node), site.inputs_of({"matrix"})
+    templates: list[str] = []
+    if isinstance(node, ast.Name) and kinds & ARRAYS:
+        templates += [f"x[{name}]" for name in site.variables_of({"vector", "list"})]
+    if "matrix" in kinds:
+        for model in site.variables_of({"other"}):
+            templates += [f"{model}.transform(x)", f"{model}.inverse_transform(x)"]
+            for name in tables:
+                yield replacing(node, written(f"{model}.transform({name})"), "value", POSSIBLE)
+    if "other" in kinds:
+        templates += [f"x.fit({name})" for name in tables[:1]]
+    for template in templates:
+        yield replacing(node, written(template, x=node), "missing step", POSSIBLE)

@@ -25,7 +25,7 @@ def notes_on(error: Exception, scope: Scope) -> ErrorNotes | None:
     stack = list(traceback.walk_tb(error.__traceback__))
     own = [(frame, line) for frame, line in stack if frame.f_code.co_filename in scope.statements]
     if not own:
-        return None
+        return _misfit(error, scope)
     frame, line = own[-1]
     file = frame.f_code.co_filename
     nodes = [node for each in scope.statements[file] for node in ast.walk(each)]
@@ -61,6 +61,19 @@ def notes_on(error: Exception, scope: Scope) -> ErrorNotes | None:
         or (is_out_of_range and len(own) == 1 and _indexes_only_inputs(on_line, function))
     )
     return notes
+
+
+def _misfit(error: Exception, scope: Scope) -> ErrorNotes | None:
+    """The def whose parameters a check's call does not fit."""
+    called = re.match(r"(?:\w+\.)*(\w+)\(\) (?:missing|takes|got) ", str(error))
+    places = [
+        Place(file, node.lineno)
+        for file, statement in scope
+        for node in ast.walk(statement)
+        if isinstance(node, FUNCTIONS) and called and node.name == called[1]
+    ]
+    is_clear = isinstance(error, TypeError) and len(places) == 1
+    return ErrorNotes(places[0], [], is_at_fault=True) if is_clear else None
 
 
 def _indexes_only_inputs(on_line: list[ast.expr], function: Any) -> bool:

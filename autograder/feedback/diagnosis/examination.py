@@ -50,6 +50,7 @@ class Examination:
         for each in watched:
             if each.symptom == PASSED:
                 self._look_for_an_earlier_call(each.case)
+        self._argument_counts: dict[VisibleCase, int] = {}
         self.varies = False
         if self.failing and not self.failing[0].review.endless:
             # Once more, since the first call of a library does work that later ones do not.
@@ -105,10 +106,11 @@ class Examination:
         wrong = [each for each in self.failing if each.symptom.kind == "wrong"]
         if all(each.case.check_id in diagnoses for each in wrong):
             return
-        related = ""
+        related, diagnosis = "", None
         with suppress(GaveUp):
+            diagnosis = sentences.of_default() if self._fails_only_by_default() else None
             related = self._relation()
-        diagnosis = sentences.of_facts(facts, related, self.varies)
+        diagnosis = diagnosis or sentences.of_facts(facts, related, self.varies)
         for each in wrong if diagnosis else []:
             diagnoses.setdefault(each.case.check_id, diagnosis)  # type: ignore[arg-type]
 
@@ -188,6 +190,18 @@ class Examination:
         self.findings.repair = pair
         self._tell_all(self.sentences.of_pair(pair[0].slip, pair[1].slip))
 
+    def _fails_only_by_default(self) -> bool:
+        """Whether every case with all the arguments passes, and every one with fewer fails."""
+        counts: dict[bool, set[int]] = {True: set(), False: set()}
+        for case, symptom in self._unedited[0].items():
+            counts[symptom == PASSED].add(self._argument_counts[case])
+        passed, failed = counts[True], counts[False]
+        return (
+            bool(passed and failed)
+            and min(failed) >= 0
+            and max(failed) < min(passed - {-1}, default=0)
+        )
+
     def _relation(self) -> str:
         symptoms, comparisons = self._unedited
         return relation(comparisons, any(each.kind != "wrong" for each in symptoms.values()))
@@ -200,15 +214,25 @@ class Examination:
             self.reruns.apply()
             for case in self.reruns.cases:
                 result, symptoms[case] = self.reruns.run(case)
+                self._argument_counts[case] = _argument_count(result, self.reruns.part)
                 if symptoms[case].kind == "wrong" and len(comparisons) < MAX_CASES_COMPARED:
                     comparisons.append(compared(result))
         return symptoms, comparisons
+
+
+def _argument_count(result: CaseResult, part: str) -> int:
+    """Of a case that is one call of the part, and otherwise -1."""
+    match result.calls:
+        case [call] if call.label == part:
+            return len(call.args) + len(call.kwargs)
+    return -1
 
 
 def _fail_alike(one: Watched, other: Watched) -> bool:
     def way(each: Watched) -> object:
         review = each.review
         place = review.raised and review.raised.place
-        return each.symptom.kind, each.symptom.form, place, review.endless, review.fell_off
+        error = each.symptom.form if place else ""
+        return each.symptom.kind, error, place, review.endless, review.ending
 
     return way(one) == way(other)

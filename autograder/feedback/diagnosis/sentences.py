@@ -1,9 +1,12 @@
 """A diagnosis in words. What a worker sent is used only if it fits the student's own text."""
 
+import re
+
 from autograder.common.text import clip, listing, printable
 from autograder.feedback import wording
 from autograder.feedback.diagnosis.reruns import Watched
 from autograder.feedback.diagnosis.slips import FACTS, SLIPS
+from autograder.grading.compare import Mismatch
 from autograder.grading.key import Check, Mistake
 from autograder.report.model import Diagnosis
 from autograder.sandbox.program import Program
@@ -16,7 +19,8 @@ MAX_LINES_NAMED = 3
 class Sentences:
     def __init__(self, program: Program, part: str, checks: dict[str, Check]) -> None:
         self.upload, self.main = program.upload, program.outline.main
-        self.part, self.checks = part, checks
+        self.definitions = program.outline.definitions
+        self.part, self.spelled, self.checks = part, program.outline.spelled[part], checks
 
     def of_repairs(self, slips: list[Slip], example: Watched) -> Diagnosis | None:
         """Each of these edits, on a line of its own, is a whole repair."""
@@ -73,6 +77,11 @@ class Sentences:
             return self._at(slips[0].place, "earlier call", f"{text} {words}")
         return Diagnosis("earlier call", text)
 
+    def of_default(self) -> Diagnosis | None:
+        text = "It goes wrong only when an argument is left out, so check that one's default."
+        places = [place for name, place, _ in self.definitions if name == self.spelled]
+        return self._at(places[-1], "default", text) if places else None
+
     def of_call_to(self, other: str) -> Diagnosis:
         text = f"{self.part} calls {other}, which fails checks of its own. Fix that first."
         return Diagnosis("calls a failing part", text)
@@ -90,8 +99,12 @@ class Sentences:
             return self._at(review.endless, "endless loop", text)
         if watched.symptom.kind == "raised" and review.raised and self._exists(review.raised.place):
             return self._of_exception(review.raised, watched)
-        slip = review.fell_off if watched.symptom.kind in ("none", "printed") else None
-        if slip and (words := self._words(slip, FACTS)):
+        slip = review.ending
+        if slip and slip.kind == "result form":
+            is_relevant = _lacks_parts(watched) and slip.name == self.spelled
+        else:
+            is_relevant = watched.symptom.kind in ("none", "printed")
+        if slip and is_relevant and (words := self._words(slip, FACTS)):
             return self._at(slip.place, slip.kind, f"In {self._check_of(watched)}, {words}")
         return None
 
@@ -115,6 +128,8 @@ class Sentences:
             text = "This line cannot run with the values that it meets."
             if watched.symptom.form in ("NameError", "UnboundLocalError"):
                 text = "This line uses a name that has not been given a value when the line runs."
+            elif wording.line_at(self.upload, notes.place).startswith("def ") and not values:
+                text = "The call does not fit these parameters. Check their names and defaults."
             return self._at(notes.place, "exception", text + values)
         text = f"{values} The slip is in that line, or in an earlier one that led to those values."
         return Diagnosis("exception", text.strip()) if values else None
@@ -161,6 +176,15 @@ class Sentences:
             text = f"Look at {self._where(place)}. {text}"
         code = clip(printable(wording.line_at(self.upload, place)), 200)
         return Diagnosis(kind, text, line, code, self._where(place))
+
+
+def _lacks_parts(watched: Watched) -> bool:
+    """Whether several values were to come back together, and another number of them did."""
+    error, call = watched.result.error, watched.result.call
+    if not (isinstance(error, Mismatch) and call and error.what == "the result"):
+        return False
+    is_miscounted = re.search(r"should be \d+ values \(", str(error)) is not None  # By unpack().
+    return error.actual is call.result and is_miscounted
 
 
 def _one_line(text: str) -> str:

@@ -33,6 +33,7 @@ SLIPS = {
     "variable": "The wrong variable is used.",
     "top-level variable": "{name} is a variable from outside the function, not one of its inputs.",
     "unused parameter": "The parameter {name} is never used, and it is needed.",
+    "value": "A value here is not the one that is asked for.",
     "attribute": "{name} is not the attribute that is needed here.",
     "no self": "{name} is used as a plain variable, where the object's own value is needed.",
     "position or item": "A position and the item at that position are mixed up.",
@@ -99,5 +100,6 @@ FACTS = {
     "last round": "Each round of the loop replaces {name}, so only the last round counts.",
     "unused parameter": "The parameter {name} is never used, so it cannot affect the result.",
     "no return": "{name} ran this line last, and then ended without reaching a return.",
+    "result form": "{name} ended at this return, which gives the wrong number of values.",
     "returns None": "{name} ended at this return, which gives None.",
 }
