@@ -89,11 +89,11 @@ def test_it_flags_newer_syntax_with_ruff_installed_for_one_user(once, folder):
 
 def test_it_lists_the_files_to_hand_in_and_names_those_passed_over(once, folder):
     work = "from helper import FACTOR\ndef double(x):\n    return FACTOR * x\n"
-    files = {"mine.py": work, "helper.py": "FACTOR = int(open('factor.txt').read())"}
-    files |= {"factor.txt": "2", "unused.py": "x = 1", "final.ipynb": '{"cells": [{"double'}
+    files = {"mine.py": work, "helper.py": "FACTOR = int(open(f'{1}.dat').read())"}
+    files |= {"1.dat": "2", "unused.py": "x = 1", "final.ipynb": '{"cells": [{"double'}
     kit = write(toy_kit(once, folder), files)
     text = succeed(sys.executable, kit / "check.py").text
-    assert "Hand in: mine.py, helper.py and factor.txt\n" in text
+    assert "Hand in: mine.py, helper.py and 1.dat\n" in text
     assert "final.ipynb is a damaged notebook" in text
     assert "(no points lost): The opening comment does not give your name" in text
     assert "Score: 10 / 10\nNext: this costs no points, but fix it before you hand in." in text

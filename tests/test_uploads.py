@@ -1,7 +1,11 @@
 """Uploads of every shape, graded in one class on a small assignment."""
 
+import io
 import json
+import struct
 import unicodedata
+import zipfile
+import zlib
 
 import pytest
 from harness import AUTOGRADER, feedback, grade, read_results, succeed, write
@@ -52,6 +56,19 @@ def exported(*texts):
 
     translate = TransformerManager().transform_cell
     return "".join(f"# In[{n}]:\n\n\n{translate(text)}\n\n" for n, text in enumerate(texts, 1))
+
+
+def zipped_in_a_legacy_encoding(files):
+    """As Info-ZIP writes on Windows: what the code page lacks is only in an extra field."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, text in files.items():
+            stored = name.encode("ascii", "replace")
+            member = zipfile.ZipInfo(stored.decode())
+            field = struct.pack("<BI", 1, zlib.crc32(stored)) + name.encode()
+            member.extra = struct.pack("<HH", 0x7075, len(field)) + field
+            archive.writestr(member, text)
+    return content.getvalue()
 
 
 def computing(seconds):
@@ -236,6 +253,11 @@ RIGHT = {
         "toy.py": f"from zwölf import ONE\nTWO = ONE + int(open('é.txt').read())\n{USES_TWO}",
         unicodedata.normalize("NFD", "zwölf.py"): "ONE = 1",
         unicodedata.normalize("NFD", "é.txt"): "1",
+    },
+    "names in a zip's extra field": {
+        "a.zip": zipped_in_a_legacy_encoding(
+            {"toy.py": f"from 二 import TWO\n{USES_TWO}", "二.py": "TWO = 2"}
+        )
     },
     "the template's data wins": {
         "toy.py": f"TWO = int(open('given.txt').read())\n{USES_TWO}",

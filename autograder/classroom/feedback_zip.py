@@ -15,7 +15,8 @@ def feedback_zip(works: list[Work], rows: list[Row], out: Path) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         for work in works:
-            if work.submission.return_as and scored.issuperset(work.names[:-1] or work.names):
+            members = work.names[: len(work.submission.people)]  # A team's own name comes last.
+            if work.submission.return_as and scored.issuperset(members):
                 member = zipfile.ZipInfo(work.submission.return_as)  # With a fixed date.
                 member.external_attr = 0o644 << 16
                 page = (out / page_file(work.names[-1])).read_bytes()

@@ -17,9 +17,8 @@ from msgspec import Struct
 from autograder.common.statements import DEFINITIONS, IMPORTS, bound_and_read, names_in
 from autograder.intake.notebook import source_of_cells
 from autograder.worker.magics import Magics, as_python
-from autograder.worker.names import bindings, changed_by
-
-_PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
+from autograder.worker.names import bindings, changed_by, declared_global
+from autograder.worker.parse import PARSE_ERRORS
 
 
 class KernelState(Struct):
@@ -156,7 +155,8 @@ class _History:
         if name not in self.kernel.names:
             del self.versions[name]
             return
-        with suppress(*_PARSE_ERRORS, IndexError):
+        # Go back to the latest statement whose text is that of the value in the kernel.
+        with suppress(*PARSE_ERRORS, IndexError):
             actual = ast.dump(ast.parse(textwrap.dedent(self.kernel.names[name])).body[0])
             for version in reversed(self.versions[name]):
                 for at, step in reversed(list(enumerate(version))):
@@ -186,7 +186,7 @@ def _statements(cell: str) -> list[Statement]:
     try:
         tree = Magics().visit(ast.parse(as_python("\n".join(_lines(cell)))))
         return [_statement(node) for node in tree.body]
-    except _PARSE_ERRORS:
+    except PARSE_ERRORS:
         return []
 
 
@@ -195,5 +195,4 @@ def _statement(node: ast.stmt) -> Statement:
     if isinstance(node, ast.FunctionDef):
         head = (*node.decorator_list, *node.args.defaults, *filter(None, node.args.kw_defaults))
         at_once = {name for each in head for name in names_in(each, ast.Load)}
-    declared = [each.names for each in ast.walk(node) if isinstance(each, ast.Global)]
-    return Statement(node, set(bindings(node)), reads, at_once, set().union(*declared))
+    return Statement(node, set(bindings(node)), reads, at_once, declared_global(node))

@@ -5,6 +5,7 @@ import re
 from autograder.common.settings import FILE, Settings
 from autograder.common.text import clip, counted, listing
 from autograder.feedback import wording
+from autograder.intake.companions import computed_names
 from autograder.report.model import CheckReport, Failure
 from autograder.sandbox.connection import Stopped
 from autograder.sandbox.loading import Stumble
@@ -101,11 +102,13 @@ def files_to_hand_in(program: Program) -> list[str]:
     """The graded files, with the modules that they import and the data that they name."""
     upload = program.upload
     code = [upload.sources[file].written_by or file for file in program.outline.used]
-    text = "".join(upload.sources[file].text for file in program.outline.used).lower()
+    text = "".join(upload.sources[file].text for file in program.outline.used)
+    lowered, may_open = text.lower(), computed_names(text)
     data = [
         file
         for file in upload.data
-        if file not in upload.provided and any(part in text for part in file.lower().split("/"))
+        if file not in upload.provided
+        and (may_open(file) or any(part in lowered for part in file.lower().split("/")))
     ]
     return list(dict.fromkeys([*code, *data]))
 

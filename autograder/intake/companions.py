@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
 from autograder.common.errors import UploadError
@@ -14,10 +14,24 @@ from autograder.intake.walk import File
 MAX_COMPANION_BYTES = 24 * 2**20
 MAX_DATA_FILES = 1000
 
+# A folder that files may be taken from: "data", "../data/", f"data/{n}.csv" or "/home/me/data".
 _FOLDER = re.compile(r"""["'](?:\.+/)*([\w -]+)(?:/?["']|/[\w-]*[{*%])|[/\\]([\w -]+)[/\\]*["']""")
 # The ending of a name that is computed: f"{n}.csv", "*.csv", "%s.csv" or name + ".csv".
 _ENDING = re.compile(r"""(?:["']|(?:[}*?]|%\w)[\w-]{0,40})(\.\w+)["']""")
-_ANY_FILE = re.compile(r"""files\.upload\(|listdir\((["']\.["'])?\)|glob\(["']\*["']""")
+# Code that takes whatever is there: Colab's upload dialog, or a loop over the current folder.
+_ANY_FILE = re.compile(r"""files\.upload\(|\bin [\w.(]{0,30}(listdir|glob)\((["'][.*]["'])?\)""")
+
+
+def computed_names(text: str) -> Callable[[str], bool]:
+    """A test of whether the code may open a file without spelling out its name."""
+    folders = {name for names in _FOLDER.findall(text) for name in names if name}
+    endings, takes_any = set(_ENDING.findall(text)), bool(_ANY_FILE.search(text))
+
+    def may_open(name: str) -> bool:
+        path = PurePosixPath(name)
+        return takes_any or path.parent.name in folders or path.suffix in endings
+
+    return may_open
 
 
 class Companions:
@@ -60,19 +74,12 @@ class Companions:
         return found
 
     def maybe_used_by(self, text: str) -> list[File]:
-        """The files whose names the code may compute, going by the folders and endings in it."""
-        folders = {name for names in _FOLDER.findall(text) for name in names if name}
-        endings, takes_any = set(_ENDING.findall(text)), _ANY_FILE.search(text)
-        return [
-            file
-            for file in self._data
-            if (path := PurePosixPath(file.name)).parent.name in folders
-            or path.suffix in endings
-            or takes_any
-        ]
+        may_open = computed_names(text)
+        return [file for file in self._data if may_open(file.name)]
 
 
 def add_companions(upload: Upload, files: Iterable[File]) -> None:
+    """Add to the upload those of the files that its sources use, while there is room."""
     companions, room = Companions(files), MAX_COMPANION_BYTES
     pending = list(upload.sources.values())
     for source in pending:

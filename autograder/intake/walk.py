@@ -4,6 +4,7 @@ import io
 import os
 import re
 import stat
+import struct
 import unicodedata
 import zipfile
 import zlib
@@ -24,8 +25,9 @@ _ENVIRONMENT_SIGNS = ("pyvenv.cfg", "conda-meta")
 _ENVIRONMENT_FOLDER = re.compile(
     r"(bin|conda-meta|dlls|etc|include|lib|lib64|library|pkgs|scripts|share|tools)/", re.I
 )
-_ENGINE_SIGN = "answers.key"
+_ENGINE_SIGN = "answers.key"  # A folder that has one is the kit's copy of the autograder.
 _UTF8_NAME = 0x800
+_UNICODE_PATH_FIELD = 0x7075
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OSError, RuntimeError)
 
 
@@ -80,6 +82,7 @@ def in_folder(folder: Path, prefix: str = "") -> Iterator[File]:
 
 
 def with_zips_opened(files: Iterable[File]) -> list[File]:
+    """The files and the members of their zips, sorted by name."""
     found: list[File] = []
     room, count = MAX_INNER_ZIP_BYTES, 0
 
@@ -146,9 +149,21 @@ def _in_zip(file: File) -> list[File] | None:
 
 def path_in_zip(member: zipfile.ZipInfo) -> list[str]:
     name = member.filename
-    if not (member.flag_bits & _UTF8_NAME or name.isascii()):  # macOS writes UTF-8 unannounced.
+    if unicode_name := _unicode_path(member.extra):
+        name = unicode_name
+    elif not (member.flag_bits & _UTF8_NAME or name.isascii()):  # macOS writes UTF-8 unannounced.
         name = decode(member.orig_filename.encode("cp437"), legacy="cp437")
     return [part for part in name.replace("\\", "/").split("/") if part.strip(".")]
+
+
+def _unicode_path(extra: bytes) -> str:
+    """The name that some zip tools add beside one in a legacy encoding."""
+    while len(extra) >= 4:
+        kind, size = struct.unpack_from("<HH", extra)
+        if kind == _UNICODE_PATH_FIELD:  # The name follows a version and a checksum.
+            return extra[9 : 4 + size].decode(errors="replace")
+        extra = extra[4 + size :]
+    return ""
 
 
 def is_plain_file(member: zipfile.ZipInfo) -> bool:

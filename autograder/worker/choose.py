@@ -34,7 +34,7 @@ def choose(upload: Upload, settings: Settings) -> dict[str, Choice]:
             files += [f for f in upload.sources if _stem(f) == module.lower()]
         if names := _names(settings, modules[module]):
             ranks = {file: _rank(upload, file, names) for file in files}
-            if len(modules) > 1:
+            if len(modules) > 1:  # Another module's file must not stand in for a missing one.
                 ranks = {f: ranks[f] for f in files if any(ranks[f]) or _resembles(f, module)}
         else:
             taken = {choice.file for choice in chosen.values()}
@@ -135,6 +135,7 @@ def is_written_script(upload: Upload, file: str) -> bool:
 
 
 def _names(settings: Settings, parts: list[str]) -> list[list[str]]:
+    """The accepted names of each part that is not a script."""
     return [settings.names()[part] for part in parts if not settings.functions[part].script]
 
 

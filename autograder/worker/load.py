@@ -115,6 +115,8 @@ class Loader:
         """A helper that is first imported during a call has nobody to report to."""
         self.send = lambda message: None
 
+    # The three methods of an import hook.
+
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         root, *inside = name.split(".")
         if root in self.settings.libraries:
@@ -276,6 +278,7 @@ class Loader:
         return next((each for each in frames if each in self.upload.sources), self.main)
 
     def _in_scope(self, file: str, statements: list[ast.stmt]) -> set[int]:
+        """The positions of those to run: all, unless an earlier worker ran out of time."""
         chosen = set(range(len(statements)))
         if self.request.scope != "everything":
             chosen = {position for position in chosen if _only_defines(statements[position])}

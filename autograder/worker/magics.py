@@ -9,6 +9,7 @@ from autograder.intake.upload import IPYTHON_SYNTAX
 
 HOOK = "__jupyter__"  # The builtin through which translated magics reach jupyter.py.
 
+# A magic or a shell command that goes on over several lines, each ending in a backslash.
 _CONTINUED = re.compile(r"^[ \t]*(?:\w[\w, ]{0,80}= *)?[%!](?:.*\\\n)+.*", re.M)
 _PYLAB = (
     "import numpy, matplotlib, numpy as np; from matplotlib import pylab, pyplot, pyplot as plt"
@@ -89,8 +90,8 @@ class Magics(ast.NodeTransformer):
 def _line_magic(name: str, line: str) -> str:
     """The code that has its effect on names and files. Empty if it has none."""
     match name:
-        case "time" | "prun" if name == "time" or not line.startswith("-"):
-            return line
+        case "time" | "prun":
+            return "" if name == "prun" and line.startswith("-") else line
         case "env" | "set_env" if re.match(r"\w+[= ]", line):
             variable, value = re.split(" *[= ] *", line, maxsplit=1)
             return f"{_OS}.environ[{variable!r}] = {value!r}"

@@ -43,7 +43,7 @@ def local_names(
     parameters = [node for node in ast.iter_child_nodes(function.args) if isinstance(node, ast.arg)]
     body = function.body if isinstance(function.body, list) else []
     found = {parameter.arg: list[ast.AST]() for parameter in parameters} | bindings(*body)
-    return {name: nodes for name, nodes in found.items() if name not in _declared_global(function)}
+    return {name: nodes for name, nodes in found.items() if name not in declared_global(function)}
 
 
 @cache
@@ -52,7 +52,7 @@ def changed_by(statement: ast.stmt) -> set[str]:
 
     For a function, those that a call may change or set.
     """
-    changed = set(_declared_global(statement))
+    changed = set(declared_global(statement))
     for node in ast.walk(statement):
         match node:
             case ast.Expr(ast.Call(ast.Attribute(owner))):
@@ -80,6 +80,7 @@ def changed_through_calls(statements: list[ast.stmt]) -> list[set[str]]:
 
 def needed_for(statements: list[ast.stmt], roots: list[str]) -> set[int]:
     """The positions of the statements that the roots depend on, with calls such as `setup()`."""
+    # Each round may keep a call, which reads further names, which need further statements.
     indirect, kept = changed_through_calls(statements), set[int]()
     imported = bindings(*(each for each in statements if isinstance(each, IMPORTS)))
     while True:
@@ -93,7 +94,7 @@ def needed_for(statements: list[ast.stmt], roots: list[str]) -> set[int]:
 
 
 @cache
-def _declared_global(node: ast.AST) -> set[str]:
+def declared_global(node: ast.AST) -> set[str]:
     return {name for each in ast.walk(node) if isinstance(each, ast.Global) for name in each.names}
 
 

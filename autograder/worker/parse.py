@@ -29,7 +29,7 @@ _ASSIGNMENT = re.compile(r"(\w+) *(?::[^=]+)?=(?!=)")
 _OPENS_CODE = re.compile(r"(def|class|import|from)\b|@")
 _UNFINISHED = re.compile(r"never closed|unterminated triple|unexpected EOF|expected an indented")
 _BAD_ESCAPE = r"a backslash in this string starts an escape. For a path, write \\ or /"
-_PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
+PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
 def _expand_tabs(width: int) -> Callable[[str], str]:
@@ -118,7 +118,7 @@ def _parse(file: str, text: str, cells: tuple[tuple[int, int], ...], is_export: 
         try:
             # IPython's transformer takes quadratic time, so a whole file goes by blocks.
             statements = _repaired(lines, start, end) if cells else _statements(text)
-        except _PARSE_ERRORS:
+        except PARSE_ERRORS:
             _parse_by_blocks(parsed, file, lines, start, end)
             continue
         parsed.statements += statements
@@ -146,12 +146,12 @@ def _statements(text: str, start: int = 0) -> list[ast.stmt]:
 
 def _repaired(lines: list[str], start: int, end: int) -> list[ast.stmt]:
     text = "\n".join(lines[start:end]) + "\n"
-    with suppress(*_PARSE_ERRORS):
+    with suppress(*PARSE_ERRORS):
         return _statements(text, start)
     text = as_python(text)
     for repair in _REPAIRS:
         if (mended := repair(text)) != text:
-            with suppress(*_PARSE_ERRORS):
+            with suppress(*PARSE_ERRORS):
                 return _statements(mended, start)
     return _statements(text, start)
 
@@ -212,7 +212,7 @@ def _take_block(parsed: Parsed, file: str, lines: list[str], start: int, ends: l
         try:
             parsed.statements += _repaired(lines, start, end)
             return span
-        except _PARSE_ERRORS as error:
+        except PARSE_ERRORS as error:
             errors.append(error)
             if not (_UNFINISHED.search(str(error)) or lines[start].startswith("@")):
                 break
@@ -238,7 +238,7 @@ def _salvage(parsed: Parsed, lines: list[str], start: int, stray: int) -> bool:
     """Keep the finished code above a line that is indented by accident."""
     try:
         above = _repaired(lines, start, stray)
-    except _PARSE_ERRORS:
+    except PARSE_ERRORS:
         return False
     if above and isinstance(function := above[-1], ast.FunctionDef):
         indent = len(lines[stray]) - len(lines[stray].lstrip())

@@ -82,6 +82,7 @@ def _statements(upload: Upload, file: str) -> list[ast.stmt]:
 
 
 def _others(upload: Upload, settings: Settings, used: list[str]) -> Iterator[str]:
+    """The files that are not graded, although they have work on a part."""
     names = [name for accepted in settings.names().values() for name in accepted]
     has_script = any(part.script for part in settings.functions.values())
     for file in upload.candidates:
@@ -92,6 +93,7 @@ def _others(upload: Upload, settings: Settings, used: list[str]) -> Iterator[str
 
 
 def _libraries(upload: Upload, file: str, files: dict[str, str]) -> Iterator[tuple[str, Place]]:
+    """The file's imports that are neither the standard library's nor the student's own."""
     roots = (
         (module.partition(".")[0], line)
         for module, line in choose.imports(upload, file)
@@ -143,6 +145,7 @@ def _is_absent(upload: Upload, file: str, statement: ast.stmt) -> bool:
 
 
 def _redefinitions(upload: Upload, file: str) -> Iterator[Redefinition]:
+    """The names that end up other than they were first written, or that hide a builtin."""
     first: dict[str, ast.AST] = {}
     last: dict[str, ast.AST] = {}
     for statement in _statements(upload, file):
