@@ -117,7 +117,13 @@ NOTEBOOKS = {
         "TWO = await task",
         USES_TWO,
     ),
-    "earlier outputs": ("1 + 1", "print(3)", "5;", "TWO = _ * Out[1] // _1", USES_TWO),
+    "earlier outputs": (
+        "1 + 1",
+        "print(3)",
+        "5;  # Not shown.",
+        "TWO = _ * Out[1] // _1",
+        USES_TWO,
+    ),
     "a _ of one's own": ("_ = 2", "3", "TWO = _", USES_TWO),
     "%%capture NAME": (
         "%%capture --no-stderr seen\nfor n in [2]:\n    print(n)",
@@ -131,7 +137,7 @@ NOTEBOOKS = {
     ),
     "%run of a variable": ("%%writefile b.py\nTWO = 2", "name = 'b.py'\n%run $name", USES_TWO),
     "writing in /content": (
-        "!mkdir -p /content/out",
+        "!mkdir -p /content/out\nimport os\nos.makedirs('/content/other')",
         "open('/content/out/n.txt', 'w').write('2')\nTWO = int(open('out/n.txt').read())",
         USES_TWO,
     ),
@@ -168,6 +174,7 @@ RIGHT = {
         "toy.py": "open('n.dat')\ndef double(x):\n    return (len('/home/ab') - 6) * x\n",
         **DATA,
     },
+    "a draft that is only mentioned": {"toy.py": f"print('old.py')\n{DOUBLE}", "old.py": "def (:"},
     "a module that the code writes": {
         "toy.py": f"open('b.py', 'w').write('TWO = 2')\nfrom b import TWO\n{USES_TWO}"
     },

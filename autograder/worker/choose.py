@@ -112,7 +112,7 @@ def with_helpers(upload: Upload, graded: list[str]) -> list[str]:
 
 def _named_scripts(upload: Upload, file: str) -> Iterator[str]:
     """The modules whose file names stand as strings, as for exec() or a %run in a function."""
-    if ".py" not in upload.sources[file].text:
+    if not re.search(r"\bexec\(|[%']run\b|run_path|spec_from_file", upload.sources[file].text):
         return
     for node in ast.walk(ast.Module(parse(file, upload.sources[file]).statements, [])):
         if isinstance(node, ast.Constant) and isinstance(name := node.value, str):

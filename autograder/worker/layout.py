@@ -6,14 +6,13 @@ import os
 import posixpath
 import re
 import shutil
-from collections.abc import Iterator
-from copy import deepcopy
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from autograder.common.statements import DEFINITIONS
 from autograder.intake.upload import Source, Upload
 
+_MAKERS = ("mkdir", "makedirs")
 _COLAB_FOLDER = re.compile(r"/content(/|$)")
 _PERSONAL_FOLDER = re.compile(r"/Users/|/home/|/kaggle/|~/|[A-Za-z]:[\\/]")
 
@@ -56,14 +55,13 @@ class OwnPaths:
     def __init__(self, home: str, source: Source) -> None:
         self.home, self.source = Path(home), source
 
-    def mapped(self, statement: ast.stmt) -> ast.stmt:
-        """The statement, or a copy with those paths replaced."""
-        if not (self._may_have_any and any(self._changes(statement))):
-            return statement
-        copy = deepcopy(statement)
-        for constant, path in list(self._changes(copy)):
-            constant.value = path
-        return copy
+    def replace_in(self, statement: ast.stmt) -> None:
+        """Call it just before the statement runs, since earlier ones may have made folders."""
+        for node in ast.walk(statement) if self._may_have_any else ():
+            if isinstance(node, ast.Constant) and isinstance(text := node.value, str):
+                is_path = len(text) < 250 and text.isprintable()
+                if is_path and (path := self._here(text, statement)):
+                    node.value = path + (os.sep if text.endswith(("/", "\\")) else "")
 
     @cached_property
     def _by_name(self) -> dict[str, Path]:
@@ -79,15 +77,10 @@ class OwnPaths:
     def _may_have_any(self) -> bool:
         return self._names_data or (self.source.is_notebook and "/content" in self.source.text)
 
-    def _changes(self, statement: ast.stmt) -> Iterator[tuple[ast.Constant, str]]:
-        for node in ast.walk(statement):
-            if isinstance(node, ast.Constant) and isinstance(text := node.value, str):
-                is_path = len(text) < 250 and text.isprintable()
-                if is_path and (path := self._here(text, isinstance(statement, DEFINITIONS))):
-                    yield node, path + (os.sep if text.endswith(("/", "\\")) else "")
-
-    def _here(self, text: str, is_in_definition: bool) -> str:
+    def _here(self, text: str, statement: ast.stmt) -> str:
         """What to write in its place, if anything."""
+        if text.startswith(str(self.home)):  # A script's statements run many times.
+            return ""
         *folders, name = re.split(r"[\\/]", text.rstrip("\\/"))
         found, is_colab = self._by_name.get(name), _COLAB_FOLDER.match(text)
         if not (is_colab or (self._names_data and _PERSONAL_FOLDER.match(text))):
@@ -97,10 +90,11 @@ class OwnPaths:
         endings = (self.home.joinpath(*folders[cut:], name) for cut in range(1, len(folders) + 1))
         if existing := next(filter(os.path.exists, endings), found):
             return str(existing)
-        if "." not in name:  # Most likely the folder that held the student's files.
-            return str(self.home) if is_colab or not is_in_definition else ""
-        if is_colab:  # A file that the code is about to write.
+        makes_folder = any(getattr(node, "attr", "") in _MAKERS for node in ast.walk(statement))
+        if is_colab and ("." in name or makes_folder):  # The code is about to create it.
             return str(self.home.joinpath(*([] if "drive" in folders else folders[2:]), name))
+        if "." not in name and (is_colab or not isinstance(statement, DEFINITIONS)):
+            return str(self.home)  # Most likely the folder that held the student's files.
         return ""
 
 

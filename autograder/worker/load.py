@@ -242,7 +242,8 @@ class Loader:
 
         def execute(statement: ast.stmt) -> None:
             provide_colab(statement, self.upload.data)
-            runnable = own_paths.mapped(as_executed(statement))
+            runnable = as_executed(statement)
+            own_paths.replace_in(runnable)
             code = compiled([runnable], file, keeps_value=statement in shown)
             if has_await and source.is_notebook:
                 value = self._jupyter.evaluate_in_loop(code, names)

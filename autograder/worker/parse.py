@@ -122,8 +122,7 @@ def _parse(file: str, text: str, cells: tuple[tuple[int, int], ...], is_export: 
             _parse_by_blocks(parsed, file, lines, start, end)
             continue
         parsed.statements += statements
-        # A semicolon at the end keeps Jupyter from showing the cell's value.
-        if cells and statements and not "".join(lines[start:end]).rstrip().endswith(";"):
+        if cells and statements and not _is_silenced(statements[-1], lines):
             parsed.cell_ends[statements[-1]] = prompt
     if is_export:  # Colab makes a string of each text cell, whose LaTeX may not be valid in one.
         parsed.broken = [
@@ -133,6 +132,12 @@ def _parse(file: str, text: str, cells: tuple[tuple[int, int], ...], is_export: 
     _soften_annotations(parsed)
     _drop_late_stubs(parsed, file)
     return parsed
+
+
+def _is_silenced(statement: ast.stmt, lines: list[str]) -> bool:
+    """A semicolon at its end keeps Jupyter from showing a cell's value."""
+    last = min(statement.end_lineno or statement.lineno, len(lines))
+    return bool(re.search(r";\s*(#[^;]*)?$", lines[last - 1]))
 
 
 def _statements(text: str, start: int = 0) -> list[ast.stmt]:
