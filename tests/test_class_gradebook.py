@@ -207,10 +207,14 @@ def test_brightspace_saved_again_by_excel(round_trip):
         "index.html": "",
     }
     options = {"adjustments": "twin2,4,,\n", "encoding": "cp1252"}
+    options["adjustments"] += "absent,,,Please come and see me.\n"
     options["adjustments"] += "zoe,,2027-03-10T22:00+09:00,\n"  # The export is on that clock too.
     out, text = round_trip(files, BRIGHTSPACE.replace(",", ";"), "--due", DUE, **options)
     assert "could belong to Twin Madeup (0124) or Twin Madeup (0125)" in text
     assert (rows(out)["0124"]["status"], rows(out)["0127"]["status"]) == ("unclear", "missing")
+    twin, absent = ((out / f"feedback/{id}.html").read_text() for id in ("0125", "0127"))
+    assert ("set your score to 4" in twin, "unclear which work" in twin) == (True, True)
+    assert ("0 / 10" in absent, "come and see me" in absent) == (False, True)
     assert {name: "Zoë" in page for name, page in feedback_zip(out).items()} == {
         "31-55 - Zoë Madeup/feedback.html": True,
         "32-55 - Twin Madeup/feedback.html": False,

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from autograder.classroom.enrolment import MISSING, UNCLEAR
 from autograder.classroom.folder import OutputFolder, page_file, results_file
 from autograder.classroom.grading_process import Graded, Task, draw
 from autograder.classroom.pool import Pool
@@ -21,6 +22,10 @@ from autograder.common.errors import GraderFault
 from autograder.feedback.results import ungraded
 from autograder.grading.key import Key
 
+_NO_WORK = {
+    MISSING: "No work of yours was found in the download.",
+    UNCLEAR: "It is unclear which work in the download is yours.",
+}
 _DEVICES_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)[\d¹²³]", re.I)
 
 
@@ -100,7 +105,9 @@ def grade_everyone(
 
     def without_running(work: Work, reason: str, is_fault: bool = False) -> Graded:
         task = Task(work.submission, work.terms)
-        return draw(ungraded(key, reason, is_fault), task, pool.orders.show_hidden)
+        report = ungraded(key, reason, is_fault)
+        report.has_no_work = bool(work.submission.absence)
+        return draw(report, task, pool.orders.show_hidden)
 
     handed_in = [work for work in works if not work.submission.absence]
     kept = 0
@@ -112,7 +119,7 @@ def grade_everyone(
             record(work, answer)
     for work in works:
         if work.submission.absence and work.files():
-            record(work, without_running(work, "No work of yours was found in the download."))
+            record(work, without_running(work, _NO_WORK[work.submission.absence]))
         elif work.submission.absence:
             add_rows(work, [StudentResult(work.submission.absence)])
     return sorted(rows, key=lambda row: (row.person.label.casefold(), row.name)), kept

@@ -70,7 +70,7 @@ class Layout:
         """The score, and then the course rules that went into it."""
         report, (earned, possible) = self.report, total(self.shown)
         reasons = [Text(each.reason, label="Adjustment") for each in report.adjustments]
-        if report.fault:
+        if report.fault or (report.has_no_work and not reasons):
             return reasons
         tone: Tone = "good" if earned >= possible else "bad"
         text = points(earned, possible)

@@ -102,6 +102,7 @@ class Report(Struct, kw_only=True):
     unwritten: list[str] = field(default_factory=list)  # Functions that are absent, or only stubs.
     refusal: str = ""  # Why the upload could not be graded.
     fault: str = ""  # Why the grader could not do its work.
+    has_no_work: bool = False  # Then there is no score, unless the instructor sets one.
     notes: list[str] = field(default_factory=list)
     adjustments: list[Adjustment] = field(default_factory=list)
     excused: list[str] = field(default_factory=list)  # When the attempts that do not count were.
