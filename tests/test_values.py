@@ -134,6 +134,10 @@ DIFFERENT = {
         *(KNeighborsClassifier(1).fit([[1], [2]], y) for y in ([0, 1], [1, 0])),
         "_y of",
     ),
+    "another setting": (
+        *(KNeighborsClassifier(1, weights=w).fit([[1]], [0]) for w in ("distance", "uniform")),
+        "differs in weights",
+    ),
     "a float for a fraction": (1 / 3, Fraction(1, 3), "should be 1/3"),
     "a bool for a number": ([True, 2], [1, 2], "is a bool"),
     "other columns": (

@@ -197,10 +197,14 @@ class Comparison:
             raise Mismatch(what, "has not been fitted", actual)
         if "_fit_X" in expected.state:  # A model of neighbours only stores its data.
             names += [name for name in _OF_NEIGHBOURS if name in expected.state]
-        for name in names:
-            if name not in _NOT_LEARNED:
+        try:
+            for name in (name for name in names if name not in _NOT_LEARNED):
                 part = "the tree" if name == SPLITS else name
                 self.run(actual.state.get(name), expected.state[name], f"{part} of {what}")
+        except Mismatch as mismatch:
+            if others := _other_settings(actual, expected):
+                mismatch.args = (f"{mismatch} The model differs in {listing(others)} too.",)
+            raise
 
     def _is_close(self, got: Any, wanted: Any) -> bool:
         if got == wanted or (got != got and wanted != wanted):
@@ -331,6 +335,16 @@ class Comparison:
             fail(f"first differs {where}. It should be {wanted}, but is {got}")
         else:
             fail(f"should be {clip(brief(expected), 200)}, but is {clip(brief(actual), 200)}")
+
+
+def _other_settings(actual: Fitted, expected: Fitted) -> list[str]:
+    return [
+        name
+        for name, value in expected.state.items()
+        if "_" not in (name[0], name[-1])
+        and not (name in expected.defaults and name in actual.defaults)
+        and brief(actual.state.get(name)) != brief(value)
+    ][:4]
 
 
 def lacks_and_extras(actual: Any, expected: Any, noun: str) -> str:

@@ -198,7 +198,7 @@ class Caller:
     # The actions that a check can ask for.
 
     def _read(self, variable: object) -> object:
-        return variable
+        return self.loader.as_variable(variable)
 
     def _replace(self, module: str, name: str, value: object) -> None:
         names = self.loader.namespace(module)
