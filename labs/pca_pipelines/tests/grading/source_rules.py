@@ -16,7 +16,9 @@ def names_used(function, file):
         if (found := FIRST_NAME.match(statement)) and not keyword.iskeyword(found[1]):
             earlier = definitions.get(found[1], "") if found[0] == found[1] else ""
             definitions[found[1]] = f"{earlier}\n{statement}"  # A `def` starts afresh.
-    used, texts = set(), [STRINGS_AND_COMMENTS.sub("", function)]
+    # The function's own name may also be that of an earlier version in the file.
+    used = set(re.findall(r"(?m)^def (\w+)", function))
+    texts = [STRINGS_AND_COMMENTS.sub("", function)]
     for text in texts:
         new = set(re.findall(r"\w+", text)) - used
         used |= new
