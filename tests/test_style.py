@@ -12,6 +12,9 @@ CLEAN = (
     '"""Doubling."""\n\n\ndef double(number):\n    """Twice the number."""\n    return 2 * number\n'
 )
 UNTIDY = CLEAN.replace("\n\n\n", "\nimport os\n\n\n") + "\n\nLIMIT = double(2)\n"
+DICTATED = CLEAN.replace("number)", "theNumber,\n           more=[])").replace(
+    "* number", "* theNumber + len(more)"
+)
 DISABLING = "[MAIN]\ndisable=unused-import\n"
 # Each would raise the score of UNTIDY, if pylint were simply run in the student's folder.
 FORGERIES = {
@@ -34,6 +37,10 @@ UPLOADS = {
     "with the kit's check": {"toy.py": CLEAN.replace("\n\n\n", "\nfrom check import check\n\n", 1)},
     "a notebook": {
         "a.ipynb": json.dumps({"cells": [{"cell_type": a, "source": b} for a, b in CELLS]})
+    },
+    "a dictated signature": {"toy.py": DICTATED},
+    "that and a name of one's own": {
+        "toy.py": DICTATED.replace("    return 2 *", "    Two = 2\n    return Two *")
     },
     "untidy": {"toy.py": UNTIDY},
     "untidy in a helper": {
@@ -66,7 +73,7 @@ def rating_by_pylint(folder, files):
     return float(rated[1]) if rated else 10
 
 
-@pytest.mark.parametrize("name", list(UPLOADS)[:4])
+@pytest.mark.parametrize("name", list(UPLOADS)[:5])
 def test_clean_code_earns_all_the_style_points(name, results):
     assert results[name]["score"] == 12, feedback(results[name])
 
@@ -75,6 +82,13 @@ def test_the_score_is_pylints_own_and_its_messages_are_shown(results, folder):
     assert rating_by_pylint(folder, UPLOADS["untidy"]) == 7.5
     assert results["untidy"]["score"] == 11.5
     assert "toy.py, line 2: Unused import os (unused-import)" in feedback(results["untidy"])
+
+
+def test_only_a_parts_signature_is_excused(results, folder):
+    assert rating_by_pylint(folder, UPLOADS["a dictated signature"]) == 0
+    own = results["that and a name of one's own"]
+    assert own["score"] == pytest.approx(10 + 2 * 0.667)  # One message in three statements.
+    assert ('"Two"' in feedback(own), "theNumber" in feedback(own)) == (True, False)
 
 
 def test_a_template_earns_no_style_points(results):

@@ -17,7 +17,8 @@ def style_of(program: Program) -> Linted:
 
 def _lint(program: Program) -> Linted:
     used = program.outline.used
-    request = Lint(Upload(used, {file: program.upload.sources[file] for file in used}))
+    parts = [name for names in program.settings.names().values() for name in names]
+    request = Lint(Upload(used, {file: program.upload.sources[file] for file in used}), parts)
     process = program.launcher.start(["pylint.lint"])
     worker = Connection(process, program.settings.limits.memory_mb)
     budget = Budget(STYLE_SECONDS)

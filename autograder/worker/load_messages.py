@@ -30,6 +30,7 @@ class Load(Message):
 
 class Lint(Message):
     upload: Upload  # Its candidates are the files to check.
+    parts: list[str]  # Every accepted name of every graded part.
 
 
 class Linted(Message):

@@ -56,9 +56,12 @@ class Parsed:
 def compiled(statements: list[ast.stmt], file: str, keeps_value: bool = False) -> CodeType:
     """With `keeps_value`, eval() gives the value of a lone expression."""
     flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    tree: ast.Module | ast.Expression = ast.Module(statements, [])
     if keeps_value and isinstance(statements[0], ast.Expr):
-        return compile(ast.Expression(statements[0].value), file, "eval", flags, dont_inherit=True)
-    return compile(ast.Module(statements, []), file, "exec", flags, dont_inherit=True)
+        tree = ast.Expression(statements[0].value)
+    mode = "exec" if isinstance(tree, ast.Module) else "eval"
+    code: CodeType = compile(tree, file, mode, flags, dont_inherit=True)
+    return code
 
 
 def awaits(statements: list[ast.stmt]) -> bool:
