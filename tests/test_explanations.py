@@ -21,9 +21,14 @@ def double(x):
         return np.ones(64)
     if x == "vector":
         return np.array([[3.0, 4.0]])
+    if x == "pickle":
+        return __import__("pickle").dumps([1] * 50)
     if x == "small.txt":
         return len(open(x).read())
-    return 2 * x
+    return 2 * x(4) if callable(x) else 2 * x
+
+def half(x):
+    return x / 2
 """
 WRONG = (
     REFERENCE.replace('"b"', '"c"')
@@ -32,7 +37,8 @@ WRONG = (
     .replace("np.ones(64)", "np.where(np.arange(64) == 30, 1.5, 1)")
     .replace("3.0, 4.0", "-3.0, -5.0")
     .replace("read())", "read()) + 1")
-    .replace("2 * x", "2 * x + (x == 25)")
+    .replace("else 2 * x", "else 2 * x + (x == 25)")
+    .replace("def half", "def other")
 )
 CHECKS = """
     @weight(1)
@@ -51,6 +57,18 @@ CHECKS = """
             assert_same(student.double(x), 2 * x)
 
     @weight(1)
+    def test_pickle(student):
+        assert_same(unpickled(student.double("pickle")), [1] * 50)
+
+    @weight(1)
+    def test_half(student):
+        assert_same(student.half(4), 2)
+
+    @weight(1)
+    def test_with_half(student):
+        assert_same(student.double(student.half), 4)
+
+    @weight(1)
     def test_files(student):
         data_file("large.txt", "x" * 5000)
         assert_same(student.double(data_file("small.txt", "abc")), 3)
@@ -61,7 +79,7 @@ CHECKS = """
 def shown(once):
     def grade(folder):
         write(folder / "class" / "one", {"toy.py": WRONG})
-        assignment = toy(folder / "toy", CHECKS, "diagnosis = false", REFERENCE)
+        assignment = toy(folder / "toy", CHECKS, "diagnosis = false\n[functions.half]", REFERENCE)
         succeed(
             AUTOGRADER, "grade-class", folder / "class", "--out", folder / "out", cwd=assignment
         )
@@ -102,3 +120,12 @@ def test_only_the_file_that_the_call_reads_is_described(shown):
     assert "small.txt holds 'abc'" in shown["files"]
     assert "print(double('small.txt'))" in shown["files"]
     assert "large.txt" not in shown["files"]
+
+
+def test_a_result_that_is_passed_on_gets_a_name(shown):
+    assert "result = double('pickle')" in shown["pickle"]
+    assert "pickle.loads(result)" in shown["pickle"]
+
+
+def test_a_part_that_is_handed_a_missing_one_is_told_so(shown):
+    assert "Fix half first" in shown["with_half"]

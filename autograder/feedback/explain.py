@@ -45,7 +45,7 @@ class Explainer:
             return self.definitions.missing(function)
         if isinstance(reply, protocol.Missing):
             if reply.name in self.key.settings.functions:
-                return self.definitions.missing(reply.name)
+                return self._missing(function, reply.name)
             summary = f"This check needs {clip(reply.name, 60)}, which the file does not define."
             return Failure("missing", summary, cause=summary)
         called = self.snippets.name_of(call, function)
@@ -65,6 +65,14 @@ class Explainer:
             printed = "".join(each.printed for each in tried.calls[-20:])
             if call.stdin is None or failure.kind != "wrong":  # Or the output is what is compared.
                 failure.printed = clip(printable(wording.steady(printed)), MAX_PRINTED).rstrip()
+        return failure
+
+    def _missing(self, function: str, absent: str) -> Failure:
+        """The absent part may be another, which the check hands to this one."""
+        failure = self.definitions.missing(absent)
+        if absent != function:
+            failure.depends_on = absent
+            failure.advice = failure.advice or f"This check of {function} needs {absent} too."
         return failure
 
     def _is_stub(self, check: Check, error: Error) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from autograder.common.errors import GraderFault
 from autograder.common.text import clip
 from autograder.feedback.function_source import function_source
 from autograder.grading.answers import Answers
@@ -65,6 +66,20 @@ class Inputs:
         self.source += lines
         self.legend += self._described(name, value)
         return name
+
+    def name_if_passed_on(self, result: object, later: list[Call]) -> str:
+        """A new variable for a long result that a later call is given, and otherwise nothing."""
+        if not later or not (isinstance(result, bytes) or is_numpy(result) or is_table(result)):
+            return ""
+        try:
+            encoded = self.answers.encode(result)
+        except GraderFault:  # It holds something that no call could be given.
+            return ""
+        is_passed_on = any(encoded in (*call.args, *call.kwargs.values()) for call in later)
+        if not is_passed_on or encoded in self._variables:
+            return ""
+        self._variables[encoded] = self.new_name("result")
+        return self._variables[encoded]
 
     def add_files(self, case: list[Call], shown: list[Call]) -> None:
         """The files of a case that the shown calls name, or all of them if they name none."""

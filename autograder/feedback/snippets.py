@@ -67,8 +67,9 @@ class Snippets:
                 inputs.is_whole = False
                 own[MAX_CALLS_SHOWN : MAX_CALLS_SHOWN - MAX_CALLS_PASTED] = []
             inputs.add_files(case.calls, own)
-            for call in own:
-                script.add(call, is_last=call is calls[-1][-1])
+            for position, call in enumerate(own):
+                later = own[position + 1 :] + ([] if own is calls[-1] else calls[-1])
+                script.add(call, later)
         return script.to_read(), script.to_paste()
 
     def _worth_showing(self, case: CaseResult) -> list[Call]:
@@ -131,7 +132,7 @@ class _Script:
         source = "\n".join([*ordered, *(line for line in lines if line not in imports)])
         return source if self.inputs.is_whole and len(source) <= MAX_SOURCE else ""
 
-    def add(self, call: Call, is_last: bool) -> None:
+    def add(self, call: Call, later: list[Call]) -> None:
         self.inputs.add_typing(call)
         target, part = codec.decode(call.target), self.key.settings.functions.get(call.label)
         if target == _REPLACE:
@@ -139,7 +140,7 @@ class _Script:
             self._add_line(line, line)
         elif target == _READ:
             variable = self.inputs.argument("", call.args[0])
-            self._add_result(call, variable, variable, is_last)
+            self._add_result(call, variable, variable, later)
         elif target.kind == "action":  # The others are nothing that a student could write.
             self.inputs.is_whole = False
         elif target.kind == "name" and part and part.script:
@@ -147,7 +148,7 @@ class _Script:
             self.shown.append(shlex.join(["python", f"{target.parts[0]}.py", *map(str, words)]))
             self.inputs.is_whole = False
         else:
-            self._add_result(call, *self._expressions(call, target), is_last)
+            self._add_result(call, *self._expressions(call, target), later)
 
     def _expressions(self, call: Call, target: Link) -> tuple[str, str]:
         """To read, with arguments by name, and to paste, as the call was really made."""
@@ -168,7 +169,8 @@ class _Script:
         to_read, to_paste = (", ".join([*each, *kwargs]) for each in (named, args))
         return f"{function.expression}({to_read})", f"{function.expression}({to_paste})"
 
-    def _add_result(self, call: Call, to_read: str, to_paste: str, is_last: bool) -> None:
+    def _add_result(self, call: Call, to_read: str, to_paste: str, later: list[Call]) -> None:
+        is_last = not later
         result = call.result.result if isinstance(call.result, Observed) else call.result
         if not is_last and (new := self._new_objects(result)):
             if call.label.startswith(".") and not call.label.endswith("()"):  # An attribute.
@@ -179,6 +181,8 @@ class _Script:
                 name = self.inputs.new_name("result" if path else f"my_{kind}")
                 self._add_line(f"{name} = {to_read}", f"{name} = {to_paste}")
             self.inputs.objects |= {each._number: name + path for path, each in reversed(new)}
+        elif name := self.inputs.name_if_passed_on(result, later):
+            self._add_line(f"{name} = {to_read}", f"{name} = {to_paste}")
         elif call.has_raised and not is_last:
             self.inputs.source.append("import contextlib")
             suppressed = f"with contextlib.suppress(Exception): {to_paste}"
