@@ -162,12 +162,12 @@ EVERY_KIND = {
     """,
 }
 MISTAKES_OF_EVERY_KIND = {
-    "tripled": "import toy\ndef double(x): return toy.double(x) + x",
+    "tripled": "import os, toy\ndef double(x): return toy.double(x) + x",
     "summed": "def double(x): return sum([x, x])",
     "raises": "def quadruple(x): return x.times(4)",
     "queue": "import toy\nclass Stack(toy.Stack):\n def get(self): return self.items[0]",
     "guesses": "answer = 41\nanswer_negated = -42",
-    "perimeter": "def area(side): return 4 * side",
+    "perimeter": "def area(side):\n from shapes import area as right\n return right(2) * side",
     "no_comma": "print('Hello', input())",
 }
 
@@ -201,6 +201,15 @@ def test_the_audit_takes_solutions_of_every_kind(kinds):
         "test_toy.py::test_quadruple test_toy.py::test_answer The audit passed",
     ):
         assert row in said
+
+
+def test_a_mistake_that_calls_the_reference_gives_a_student_its_hint(kinds, folder):
+    files = {
+        "toy.py": "def double(x): return 3 * x",
+        "shapes.py": "def area(side): return side + side + side + side",
+    }
+    results = grade(write(folder, files), "--assignment", kinds).results
+    assert mistakes(results) == {"tripled", "perimeter"}
 
 
 def test_the_kit_holds_all_the_templates_data_and_no_stray_code(kinds):

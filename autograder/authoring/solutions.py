@@ -1,7 +1,6 @@
 """The assignment's own solutions, right and wrong, as uploads."""
 
 import ast
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -114,9 +113,6 @@ def _part_named(name: str, parts: list[str]) -> str:
 def _replacing(part: str, variant: str, text: str, reference: Upload, settings: Settings) -> Upload:
     """The part's file takes all that the reference's defines, and then the mistake's over it."""
     module = settings.functions[part].module or settings.module
-    # A mistake that imports the assignment's module means the right one.
-    text = re.sub(rf"\b(from|import) {module}(?= import\b| as )", r"\1 right_version", text)
-    text = re.sub(rf"(?m)^(\s*import) {module}\b", rf"\1 right_version as {module}", text)
     joined = (
         "from right_version import *\n"
         "from mistake import *\n"
@@ -124,7 +120,24 @@ def _replacing(part: str, variant: str, text: str, reference: Upload, settings: 
     )
     sources = {
         "right_version.py": reference.sources[f"{module}.py"],
-        "mistake.py": Source(text),
+        "mistake.py": Source(_importing_right_version(text, module)),
         f"{module}.py": Source(joined),
     }
     return replace(reference, sources=reference.sources | sources)
+
+
+def _importing_right_version(text: str, module: str) -> str:
+    """In a mistake, the assignment's module means the reference's. Lines keep their numbers."""
+    edits = []
+    for node in ast.walk(ast.parse(text)):
+        if isinstance(node, ast.ImportFrom) and node.module == module:
+            edits.append((node.lineno, node.col_offset + len("from"), "right_version"))
+        for alias in node.names if isinstance(node, ast.Import) else []:
+            if alias.name == module:
+                new = "right_version" if alias.asname else f"right_version as {module}"
+                edits.append((alias.lineno, alias.col_offset, new))
+    lines = text.encode().splitlines(keepends=True)  # Columns count bytes.
+    for number, column, new in sorted(edits, reverse=True):
+        before, rest = lines[number - 1][:column], lines[number - 1][column:]
+        lines[number - 1] = before + rest.replace(module.encode(), new.encode(), 1)
+    return b"".join(lines).decode()

@@ -4,12 +4,13 @@ import argparse
 
 from autograder.authoring.assignment import find_assignment
 from autograder.authoring.audit import audit
-from autograder.authoring.requirements import installs_unused_libraries
+from autograder.authoring.requirements import for_gradescope, installs_unused_libraries
 from autograder.authoring.solutions import reference_upload
 from autograder.authoring.zips import code_left_out, gradescope_zip, student_kit
 from autograder.commands.audit import conclusion, print_findings, remarks
 from autograder.common.files import write_atomically
 from autograder.common.text import listing, printable
+from autograder.common.versions import differing, gradescope_versions, installed_versions
 
 
 def run(options: argparse.Namespace) -> int:
@@ -35,6 +36,12 @@ def run(options: argparse.Namespace) -> int:
         print(
             "Gradescope will install the data libraries, since students may import them. To leave "
             "them out, put `libraries = []` at the top of assignment.toml."
+        )
+    pinned = gradescope_versions(for_gradescope(assignment, outcome.key))
+    if others := differing(installed_versions(), pinned):
+        print(
+            f"The audit ran on this computer's versions, and Gradescope has {listing(others)}. "
+            "Its image is built only if the reference earns full marks there too."
         )
     print(f"""{conclusion(outcome)}
 
