@@ -17,12 +17,16 @@ class Pool:
         """`approve` sees each process's confinement before it gets any work, and may raise."""
         self.orders, self.approve = orders, approve
         self.processes: dict[Any, BaseProcess] = {}
-        self.busy: dict[Any, int] = {}
+        self.busy: dict[Any, int] = {}  # By pipe, the position of the task under way.
 
     def run(
         self, tasks: Iterator[Task], jobs: int
     ) -> Generator[tuple[int, Graded | GraderFault], None, None]:
-        """Each task's position and answer, as it finishes."""
+        """Each task's position and answer, as it finishes.
+
+        A new process is busy with no task, and its first answer is its confinement. A fault then
+        ends the run. A fault during a task costs only that task, and the process is replaced.
+        """
         waiting = enumerate(tasks)
         try:
             active = self._start(jobs)
