@@ -323,7 +323,7 @@ WRONG = {
     "key ignored": (
         changed(", key=key", ""),
         "functions[1] functions[-1]",
-        ("lambda x: sign * x", "sign = -1"),
+        ("lambda x: sign * x", "sign = 1"),
     ),
     "evens": (changed("n += 2", "n += 1"), "endless", ("next(my_generator)  # gave 2",)),
     "rate written in": (
@@ -476,7 +476,7 @@ def test_the_payload_works_on_whoever_unpickles_it(folder):
     ("name", "check"),
     [
         ("a queue", "stack"),
-        ("key ignored", "functions[-1]"),
+        ("key ignored", "functions[1]"),
         ("no capitals", "report"),
         ("a line short", "files"),
     ],
