@@ -44,6 +44,9 @@ def _preload(module: str) -> None:
         import_module(module)
     finally:
         builtins.__import__ = _import
+    if module.startswith(("matplotlib", "pylab")):
+        # Its first use looks for a file above site-packages, where a worker may not look.
+        _ = import_module("matplotlib").__version__
 
 
 class _ModuleOnFirstUse:
