@@ -9,12 +9,12 @@ from typing import Any, TypeVar, cast
 from autograder.common.errors import GraderFault
 from autograder.feedback.pictures import show_curve, show_images, show_points
 from autograder.grading.calls import CONTEXT, current_context
-from autograder.grading.compare import (
+from autograder.grading.compare import assert_same
+from autograder.grading.forms import (
     Mismatch,
     as_array,
     as_fitted,
     as_number,
-    assert_same,
     require,
     signs_matched,
     unpack,

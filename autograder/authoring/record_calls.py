@@ -18,7 +18,9 @@ from autograder.grading.guard import unguarded
 from autograder.grading.handles import Handle
 from autograder.grading.key import Allowance, Question
 from autograder.grading.linked_inputs import portable_link
-from autograder.grading.sides import CALLBACKS, Call, CallBack, ReplayedSide, Side, WorkerSide
+from autograder.grading.replayed_side import ReplayedSide
+from autograder.grading.sides import CALLBACKS, Call, CallBack, Side
+from autograder.grading.worker_side import WorkerSide
 from autograder.sandbox.program import Program
 from autograder.values import codec
 from autograder.values.arrays import is_numpy, is_table

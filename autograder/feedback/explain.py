@@ -9,8 +9,8 @@ from autograder.feedback.definitions import Definitions
 from autograder.feedback.snippets import Snippets, reads_a_variable
 from autograder.grading.answers import Answers
 from autograder.grading.case import STUDENT_FAILURES, CaseResult
-from autograder.grading.compare import NOTHING, Mismatch
 from autograder.grading.exceptions import NoResult
+from autograder.grading.forms import NOTHING, Mismatch
 from autograder.grading.handles import Handle, IteratorHandle, Observed
 from autograder.grading.key import Check, Key
 from autograder.grading.sides import Call, parts_of

@@ -7,7 +7,7 @@ from autograder.common.text import clip
 from autograder.feedback.snippet_inputs import Inputs
 from autograder.grading.answers import Answers
 from autograder.grading.case import CaseResult
-from autograder.grading.compare import NOTHING
+from autograder.grading.forms import NOTHING
 from autograder.grading.handles import Handle, Observed
 from autograder.grading.key import Key
 from autograder.grading.sides import Call, parts_of

@@ -8,7 +8,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from autograder.common.errors import GraderFault
-from autograder.grading.compare import Mismatch, assert_same
+from autograder.grading.compare import assert_same
+from autograder.grading.forms import Mismatch
 from autograder.grading.key import Allowance, Key, Question
 from autograder.grading.linked_inputs import DataFile, portable_link
 from autograder.values import codec

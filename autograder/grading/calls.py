@@ -9,7 +9,9 @@ from typing import Any
 from autograder.common.errors import GraderFault
 from autograder.grading.answers import Answers
 from autograder.grading.linked_inputs import DataFile
-from autograder.grading.sides import ReplayedSide, Side, WorkerSide
+from autograder.grading.replayed_side import ReplayedSide
+from autograder.grading.sides import Side
+from autograder.grading.worker_side import WorkerSide
 from autograder.report.model import Figure
 from autograder.sandbox.program import Program
 from autograder.sandbox.watchdog import Budget

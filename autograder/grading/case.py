@@ -10,8 +10,8 @@ import pytest
 from autograder.common.errors import GraderFault
 from autograder.common.text import clip, printable
 from autograder.grading.calls import CallContext
-from autograder.grading.compare import Mismatch
 from autograder.grading.exceptions import NoResult
+from autograder.grading.forms import Mismatch
 from autograder.grading.guard import guarded
 from autograder.grading.key import Case, Check
 from autograder.grading.sides import Call

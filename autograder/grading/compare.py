@@ -9,6 +9,7 @@ from pathlib import PurePath
 from typing import Any, NoReturn
 
 from autograder.common.text import clip, counted, listing
+from autograder.grading.forms import Mismatch, Pending, plain_scalar, settled
 from autograder.values.arrays import (
     REAL_NUMBERS,
     Array,
@@ -22,8 +23,6 @@ from autograder.values.arrays import (
 from autograder.values.describe import around_first_difference, brief, kind_of
 from autograder.values.stand_ins import SPLITS, Fitted
 
-NOTHING: Any = object()
-
 # Timings differ from run to run, and only a model fitted to a DataFrame has its columns' names.
 _NOT_LEARNED = ("feature_names_in_", "refit_time_", "cv_results_")
 _OF_NEIGHBOURS = ("n_neighbors", "weights", "radius", "_fit_X", "_y")
@@ -32,109 +31,6 @@ _FAMILIES = (
     *(bool, str, (bytes, bytearray), dt.datetime, dt.date, dt.time, dt.timedelta, PurePath),
     *((set, frozenset), dict, (list, tuple, deque, range), io.StringIO, io.BytesIO),
 )
-
-
-def sentence(what: str, problem: str) -> str:
-    is_a_name = "_" in what.partition(" ")[0]
-    return f"{what if is_a_name else what[0].upper() + what[1:]} {problem}."
-
-
-class Mismatch(AssertionError):
-    def __init__(self, what: str, problem: str, actual: object, expected: object = NOTHING) -> None:
-        super().__init__(sentence(what, problem))
-        self.what, self.actual, self.expected = what, actual, expected
-
-
-class Pending:
-    """A result whose items are still to be read from the worker."""
-
-    def _drained(self) -> list[Any]:
-        raise NotImplementedError
-
-
-def settled(value: object) -> Any:
-    return value._drained() if isinstance(value, Pending) else value
-
-
-def require(condition: object, actual: object, what: str, problem: str) -> None:
-    """Unless the condition holds, fail with "{what} {problem}." and show `actual`.
-
-    require(len(rows) <= 5, rows, "the sample", "should have at most 5 rows")
-    """
-    if not condition:
-        raise Mismatch(what, problem, actual)
-
-
-def unpack(value: object, *parts: str) -> list[Any]:
-    """The parts of a result, or a failure that says how many there should be.
-
-    rows, targets = unpack(student.select(data), "rows", "targets")
-    """
-    items = settled(value)
-    is_sequence = isinstance(items, list | tuple) or (
-        is_numpy(items) and items.dtype == object and items.ndim
-    )
-    if not is_sequence or len(items) != len(parts):
-        wanted = f"{counted(len(parts), 'value')} ({listing(parts)})"
-        raise Mismatch("the result", f"should be {wanted}, but is {kind_of(items)}", items)
-    return list(items)
-
-
-def as_number(value: object, what: str = "the result") -> float:
-    """Any real number as a float, or a failure that says what came instead.
-
-    require(as_number(student.error(x)) < 0.1, ...)
-    """
-    number = _scalar(value)
-    if type(number) not in REAL_NUMBERS:
-        raise Mismatch(what, f"should be a number, but is {kind_of(value)}", value)
-    return as_float(number)
-
-
-def as_array(
-    value: object, what: str = "the result", shape: tuple[int, ...] | None = None
-) -> Array:
-    """Any container of numbers as an array. In `shape`, -1 stands for any length.
-
-    points = as_array(student.project(data), "the points", shape=(-1, 2))
-    """
-    array = numeric(value := settled(value))
-    if array is None or not array.ndim:
-        raise Mismatch(what, f"should be an array of numbers, but is {kind_of(value)}", value)
-    if shape is not None and (
-        len(shape) != array.ndim
-        or any(wanted not in (-1, got) for wanted, got in zip(shape, array.shape, strict=True))
-    ):
-        wanted = str(shape).replace("-1", "any")
-        raise Mismatch(what, f"should have shape {wanted}, but has shape {array.shape}", array)
-    return array
-
-
-def as_fitted(value: object, kind: str, *attributes: str, what: str = "the model") -> Fitted:
-    """A scikit-learn estimator of the named class, fitted so that it has these attributes.
-
-    model = as_fitted(student.fit(x, y), "LinearRegression", "coef_")
-    """
-    if not isinstance(value, Fitted) or value.kind != kind:
-        raise Mismatch(what, f"should be a fitted {kind}, but is {kind_of(value)}", value)
-    if not set(attributes) <= value.state.keys() or not (value.learned() or kind == "Pipeline"):
-        raise Mismatch(what, "has not been fitted", value)
-    return value
-
-
-def signs_matched(actual: Array, expected: Array, axis: int) -> Array:
-    """`actual` with each vector that runs along `axis` turned the way the expected one points.
-
-    assert_same(signs_matched(as_array(vectors), expected, axis=0), expected)
-    """
-    import numpy as np
-
-    if actual.shape != expected.shape:
-        return actual
-    # Nudged, so that a vector at right angles to the expected one is always turned the same way.
-    ramp = np.sqrt(np.indices(expected.shape, sparse=True)[axis] + 2)
-    guide = expected + 1e-9 * abs(expected).max(initial=0) * ramp
-    return actual * np.where((actual * guide).sum(axis, keepdims=True) < 0, -1, 1)
 
 
 def assert_same(
@@ -172,7 +68,7 @@ class Comparison:
         if self.same_type and _container(actual) != _container(expected):
             wanted = "an iterator" if isinstance(expected, Pending) else kind_of(expected)
             raise Mismatch(what, f"should be {wanted}, but is {kind_of(actual)}", actual)
-        actual, expected = settled(actual), _scalar(settled(expected))
+        actual, expected = settled(actual), plain_scalar(settled(expected))
         if isinstance(expected, Fitted):
             self._model(actual, expected, what)
         elif is_table(expected) or type(expected).__name__ == "Categorical":
@@ -186,7 +82,7 @@ class Comparison:
         elif is_numpy(expected) or isinstance(expected, list | tuple | deque | range):
             self._sequence(actual, expected, what)
         else:
-            self._other(_scalar(actual), expected, what)
+            self._other(plain_scalar(actual), expected, what)
 
     def _model(self, actual: Any, expected: Fitted, what: str) -> None:
         names = ["steps"] if "steps" in expected.state else list(expected.learned())
@@ -215,7 +111,7 @@ class Comparison:
         return cmath.isfinite(wanted) and abs(got - wanted) <= self.atol + self.rtol * abs(wanted)
 
     def _number(self, actual: Any, expected: Any, what: str) -> None:
-        got = _scalar(actual)
+        got = plain_scalar(actual)
         if type(got) not in REAL_NUMBERS and not type(got) is type(expected) is complex:
             raise Mismatch(what, f"should be a number, but is {kind_of(actual)}", actual, expected)
         if not self._is_close(got, expected):
@@ -413,7 +309,7 @@ def _in_order(rows: Any) -> Any:
 
 def sorting_key(value: Any) -> tuple[Any, ...]:
     """Orders anything. Numbers are rounded, so that nearly equal rows sort alike."""
-    value = _listed(_scalar(value))
+    value = _listed(plain_scalar(value))
     if type(value) in REAL_NUMBERS and value == value:
         return 0, float(f"{as_float(value):.7g}") if isinstance(
             value, float
@@ -423,15 +319,6 @@ def sorting_key(value: Any) -> tuple[Any, ...]:
     if isinstance(value, dict):
         return 1, sorted(map(sorting_key, value.items()))
     return 2, value if isinstance(value, str) else brief(value)
-
-
-def _scalar(value: Any) -> Any:
-    """A lone NumPy value as Python's own."""
-    if is_numpy(value, "ndarray", "generic") and not value.ndim:
-        is_time = value.dtype.kind in "Mm" and value.dtype.name.endswith("[ns]")
-        value = (value.astype(f"{value.dtype.kind}8[us]") if is_time else value).item()
-    # np.linalg.eig answers in complex numbers even when all of them are real.
-    return value.real if type(value) is complex and abs(value.imag) < 1e-9 else value
 
 
 def _family(value: object) -> object:

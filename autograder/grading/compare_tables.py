@@ -6,7 +6,8 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 
-from autograder.grading.compare import Comparison, Mismatch, lacks_and_extras, sentence, sorting_key
+from autograder.grading.compare import Comparison, lacks_and_extras, sorting_key
+from autograder.grading.forms import Mismatch, sentence
 from autograder.values.arrays import is_numpy, is_table
 from autograder.values.describe import brief, kind_of
 

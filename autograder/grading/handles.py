@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, cast
 
 from autograder.common.errors import GraderFault
 from autograder.common.text import clip, listing
-from autograder.grading.compare import Mismatch, Pending
+from autograder.grading.forms import Mismatch, Pending
 from autograder.values.stand_ins import Link, Record, Unsupported
 from autograder.worker.protocol import Watch
 

@@ -1,24 +1,21 @@
-"""A case as a sequence of calls: the student's go to a worker, and the reference's are replayed."""
+"""A case as a sequence of calls: what the student's and the reference's sides have in common."""
 
 import builtins
-import hashlib
 import io
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import count, islice
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
 from autograder.common.errors import GraderFault
-from autograder.grading.compare import NOTHING, Mismatch
 from autograder.grading.exceptions import NoResult, no_result
+from autograder.grading.forms import NOTHING
 from autograder.grading.guard import guarded, unguarded
 from autograder.grading.handles import Handle, IteratorHandle, Observed, Remote
-from autograder.grading.key import Question
 from autograder.grading.linked_inputs import DataFile, import_link
-from autograder.sandbox.program import Program
 from autograder.values import codec
 from autograder.values.stand_ins import Fitted, Link, Unsupported
 from autograder.worker import protocol
@@ -28,8 +25,6 @@ if TYPE_CHECKING:
     from autograder.grading.calls import CallContext
 
 CALLBACKS = "callbacks"  # The label of the arguments that a check's function is called with.
-_SMALL_BYTES = 4096
-_CASE_NUMBERS = count(1)
 
 
 @dataclass
@@ -246,124 +241,3 @@ class Side:
             raise codec.BadValue("is garbled")
 
         return resolve
-
-
-class WorkerSide(Side):
-    """Its calls really run."""
-
-    owner = "student"
-    is_reference = is_recording = False
-
-    def __init__(self, context: "CallContext", program: Program) -> None:
-        super().__init__(context)
-        self.program, self.case = program, 0
-        self.room, self.max_requests = self.answers.allowance.room, self.answers.allowance.requests
-
-    def begin(
-        self, call: Call, target: object, args: tuple[Any, ...], kwargs: dict[str, Any]
-    ) -> Any:
-        return self.result_of(call, self.send_call(call))
-
-    def encode(self, value: object) -> bytes:
-        try:
-            return super().encode(value)
-        except GraderFault:
-            if self.is_recording:
-                raise
-        # It could be passed when the key was recorded, so it comes from a result of the student's.
-        raise Mismatch("the result", "is not of a kind that the next call can be given", value)
-
-    def send_call(self, call: Call) -> protocol.Answer:
-        context = self.context
-        if not self.case:
-            self.program.begin_case(context.part, context.is_secret, context.budget)
-            self.case = next(_CASE_NUMBERS)
-        request = protocol.Call(0, self.room, self.case, call.target, call.args, call.kwargs)
-        request.keeps, request.callbacks_keep = self.keeps(call.label), self.keeps(CALLBACKS)
-        request.watch, request.stdin = call.watch, call.stdin
-        request.is_reference = self.is_reference
-        request.files = {
-            name: codec.encode(context.content_of(file)) for name, file in call.files.items()
-        }
-        return self.ask(request)
-
-    def resume(self, call: Call, value: object, error: tuple[str, str] | None) -> Any:
-        try:
-            request = protocol.Resume(0, self.room, self.encode(value), error)
-        except Mismatch:  # The solution gave the function something that it made no data of.
-            request = protocol.Resume(0, self.room, b"", ("TypeError", "unsuitable arguments"))
-        return self.result_of(call, self.ask(request))
-
-    def abandon(self) -> None:
-        self.program.close()
-
-    def ask(self, request: protocol.Question) -> protocol.Answer:
-        self.requests += 1
-        if self.requests > self.max_requests:
-            self.abandon()
-            problem = f"took over {self.max_requests:,} calls. Look for a loop that never ends"
-            raise Mismatch("this case", problem, NOTHING)
-        return self.program.ask(request, self.context.budget)
-
-    def result_of(self, call: Call, reply: protocol.Answer) -> Any:
-        call.printed = reply.printed
-        if not isinstance(reply, protocol.Returned):
-            call.has_raised = True
-            raise no_result(reply, may_stop_iteration=call.label in ("next", ".__next__()"))
-        call.changed, call.is_large = tuple(reply.changed), len(reply.value) > _SMALL_BYTES
-        try:
-            return codec.decode(reply.value, room=self.room, resolve=self.resolver(call.label))
-        except codec.BadValue as reason:
-            self.abandon()
-            raise no_result(protocol.Unsendable(reply.serial, "", str(reason))) from None
-
-
-class ReplayedSide(Side):
-    """The reference's. Each of its questions carries a digest of the case's earlier ones."""
-
-    owner = "reference"
-
-    def __init__(self, context: "CallContext") -> None:
-        super().__init__(context)
-        self.history = 0
-        self.knows_case = False
-
-    def begin(
-        self, call: Call, target: object, args: tuple[Any, ...], kwargs: dict[str, Any]
-    ) -> Any:
-        name, encoded = f"reference.{call.label}", call.args
-        is_named = isinstance(target, Remote) and not isinstance(target, Handle)
-        if not is_named or call.stdin is not None:
-            args = (target, call.stdin, *args)
-            encoded = [call.target, self.encode(call.stdin), *encoded]
-            self.is_stateless = False
-        for file in sorted(call.files.values(), key=str):
-            self.remember(file.name.encode() + (file.content or b""))
-            self.is_stateless = False
-        if self.functions and not self.knows_case:  # Two checks' functions may look alike.
-            self.remember(self.context.case_name.encode())
-            self.knows_case, self.is_stateless = True, False
-        return self.answer(
-            call, self.answers.question(name, encoded, call.kwargs, self.history), args, kwargs
-        )
-
-    def resume(self, call: Call, value: object, error: tuple[str, str] | None) -> Any:
-        return self.answer(call, Question("reference resumes", (), (), self.history), (), {})
-
-    def keeps(self, label: str) -> bool:
-        return True
-
-    def remember(self, data: bytes) -> None:
-        self.history = int.from_bytes(
-            hashlib.blake2b(b"%d " % self.history + data, digest_size=7).digest(), "big"
-        )
-
-    def answer(
-        self, call: Call, question: Question, args: tuple[Any, ...], kwargs: dict[str, Any]
-    ) -> Any:
-        question = self.answers.recorded(question, args, kwargs, self.is_stateless)
-        self.remember(repr((question.name, question.args, question.kwargs)).encode())
-        result = self.answers.value(self.answers.answers[question], self.resolver(call.label))
-        if isinstance(result, protocol.Raised):
-            raise no_result(result, may_stop_iteration=True)
-        return result

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from autograder.grading.case import CaseResult
-from autograder.grading.compare import NOTHING, Mismatch
 from autograder.grading.exceptions import NoResult
+from autograder.grading.forms import NOTHING, Mismatch
 from autograder.grading.handles import Handle
 from autograder.grading.key import Symptom
 from autograder.values.arrays import as_float, is_numpy, is_sparse, is_table, numeric, plain_numbers

@@ -70,7 +70,7 @@ def lint(request: Lint) -> Linted:
         if each.module in files
     ]
     stats = run.linter.stats
-    score = stats.global_note
+    score: float = stats.global_note
     if len(kept) < len(reporter.messages) and not stats.fatal:
         score = max(0, 10 - sum(_COSTS.get(each.category, 0) for each in kept) / stats.statement)
     return Linted(round(score, 2), len(messages), messages[:MAX_MESSAGES])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.grading.case import CaseResult
-from autograder.grading.compare import NOTHING, Mismatch
+from autograder.grading.forms import NOTHING, Mismatch
 from autograder.values.arrays import REAL_NUMBERS, as_float, is_numpy, is_table, plain_numbers
 
 MAX_CASES_COMPARED = 100

@@ -6,7 +6,7 @@ from autograder.common.text import clip, listing, printable
 from autograder.feedback import wording
 from autograder.feedback.diagnosis.reruns import Watched
 from autograder.feedback.diagnosis.slips import FACTS, SLIPS
-from autograder.grading.compare import Mismatch
+from autograder.grading.forms import Mismatch
 from autograder.grading.key import Check, Mistake
 from autograder.report.model import Diagnosis
 from autograder.sandbox.program import Program
