@@ -22,8 +22,9 @@ from sklearn.decomposition import PCA
 from toy import CHECK, toy
 
 from autograder.common.errors import GraderFault
-from autograder.grading.compare import Mismatch, assert_same
+from autograder.grading.compare import assert_same
 from autograder.grading.exceptions import NoResult, no_result
+from autograder.grading.forms import Mismatch
 from autograder.values import codec
 from autograder.values.describe import shown
 from autograder.values.stand_ins import Link
