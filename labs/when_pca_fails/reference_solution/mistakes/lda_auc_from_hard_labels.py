@@ -1,5 +1,5 @@
-"""The AUC was computed from LDA's predicted labels. It measures how well the rows are ranked, so it
-needs LDA's scores or probabilities."""
+"""This figure comes from LDA's predicted labels, as their AUC or their accuracy. The AUC measures
+how well the rows are ranked, so it needs LDA's scores or probabilities."""
 
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import roc_auc_score
