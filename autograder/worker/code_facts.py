@@ -8,6 +8,7 @@ from autograder.worker.diagnosis_messages import Slip
 from autograder.worker.edit import FUNCTIONS, LOOPS
 from autograder.worker.edit_scope import Scope
 from autograder.worker.edit_site import Site, is_inert
+from autograder.worker.edits_of_expressions import called_name
 from autograder.worker.messages import Place
 from autograder.worker.names import changed_by
 
@@ -30,6 +31,37 @@ def facts_about(site: Site, file: str, is_graded: bool) -> Iterator[Slip]:
     if is_graded:
         for name in site.unused_inputs:
             yield slip("unused parameter", site.root, name)
+        data = [name for name in site.inputs if site.seen.kinds.get(name) != "number"]
+        uses = [node for node in site.nodes if isinstance(node, ast.Name) and node.id in data]
+        if uses and all(_is_only_measured(use, site) for use in uses):
+            yield slip("only size", uses[0], uses[0].id)
+    for node, kind, name in _refitted(site):
+        yield slip(kind, node, name)
+
+
+def _is_only_measured(use: ast.expr, site: Site) -> bool:
+    """As in len(x), x.shape and len(x.items)."""
+    while isinstance(parent := site.parents[use], ast.Attribute):
+        if parent.attr in ("shape", "size"):
+            return True
+        use = parent
+    return called_name(parent) == "len"
+
+
+def _refitted(site: Site) -> Iterator[tuple[ast.expr, str, str]]:
+    """A model that came fitted is fitted again, or one sort of model is fitted to two inputs."""
+    first_data: dict[str, str] = {}
+    for node in site.nodes:
+        match node:
+            case ast.Call(ast.Attribute(model, "fit" | "fit_transform"), [data, *_]) if (
+                site.has_run(node)
+            ):
+                name, rows = ast.unparse(model), ast.unparse(data)
+                sort = called_name(site.set_once.get(name, model))
+                if name in site.seen.fitted and name not in names_in(site.root, ast.Store):
+                    yield node, "refitted", name
+                elif sort and rows in site.inputs and first_data.setdefault(sort, rows) != rows:
+                    yield node, "fitted twice", rows
 
 
 def _overwritten(loop: ast.For | ast.While, site: Site) -> Iterator[tuple[ast.stmt, str]]:

@@ -28,7 +28,13 @@ class Edit:
 
 
 def replacing(old: Any, new: Any, kind: str, rank: int, name: str = "") -> Edit:
-    return Edit(kind, rank, old.lineno, {old: new}, name)
+    return Edit(kind, rank, line_of(old), {old: new}, name)
+
+
+def line_of(node: Any) -> int:
+    """In a chain of methods over several lines, each is on the line that has its name."""
+    named: Any = node.func if isinstance(node, ast.Call) else node
+    return int((isinstance(named, ast.Attribute) and named.end_lineno) or node.lineno)
 
 
 def altered(node: N, **fields: Any) -> N:

@@ -1,6 +1,7 @@
 """What the rules for edits know about the function, or the top level, that they work on."""
 
 import ast
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -39,6 +40,15 @@ class Site:
         self.parameters = [each.arg for each in arguments if isinstance(each, ast.arg)]
         self.inputs = [name for name in self.parameters if name not in ("self", "cls")]
         read = names_in(root, ast.Load)
+        names_used = [node for node in self.nodes if isinstance(node, ast.Name)]
+        self.reads = Counter(node.id for node in names_used if isinstance(node.ctx, ast.Load))
+        writes = Counter(node.id for node in names_used if isinstance(node.ctx, ast.Store))
+        self.set_once = {  # Each with its value.
+            target.id: node.value
+            for node in self.nodes
+            if isinstance(node, ast.Assign) and isinstance(target := node.targets[0], ast.Name)
+            if writes[target.id] == 1 and target.id not in self.parameters
+        }
         self.unused = [
             name
             for name in self.variables

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from autograder.worker.edit import LIKELY, POSSIBLE, UNLIKELY, Edit, altered, replacing, written
 from autograder.worker.edit_site import Site
-from autograder.worker.edits_of_expressions import neighbours_swapped
+from autograder.worker.edits_of_expressions import called_name, neighbours_swapped
 
 # Names that are taken for one another.
 _FAMILIES = [
@@ -16,6 +16,8 @@ _FAMILIES = [
         "sum cumsum",
         "sum len",
         "std var",
+        "sqrt square",
+        "average median sum",
         "argmax argmin",
         "argmax max",
         "argmin min",
@@ -78,12 +80,15 @@ def edits_of_call(node: ast.Call | ast.Attribute, site: Site) -> Iterator[Edit]:
         yield from _of_attribute(node, site)
         return
     function, arguments = node.func, node.args
-    name = function.id if isinstance(function, ast.Name) else getattr(function, "attr", "")
+    name = called_name(node)
     is_method = isinstance(function, ast.Attribute) and site.is_a_value(function.value)
     if isinstance(function, ast.Name):
         for other in _relatives(name):
             if other in site.globals or hasattr(builtins, other):
                 yield replacing(function, written(other), "function", LIKELY, name)
+    for variable, value in site.set_once.items() if name[:1].isupper() else ():
+        if called_name(value) == name and value.lineno < node.lineno:
+            yield replacing(node, written(variable), "second object", LIKELY, name)
     if name != "print":
         owner = [function.value] if is_method and isinstance(function, ast.Attribute) else []
         rank = LIKELY if name in ("round", "abs", "int", "sqrt", "sorted", "set") else POSSIBLE
@@ -115,14 +120,14 @@ def _of_arguments(node: ast.Call, name: str, site: Site) -> Iterator[Edit]:
         return altered(node, keywords=[*node.keywords, ast.keyword(word, value)])
 
     arguments, words = node.args, {each.arg for each in node.keywords}
-    for new in neighbours_swapped(arguments[:4]):
-        yield replacing(node, given(*new, *arguments[4:]), "swapped", LIKELY)
+    for line, new in neighbours_swapped(arguments[:4]):
+        yield Edit("swapped", LIKELY, line, {node: given(*new, *arguments[4:])})
     for dropped in arguments if len(arguments) < 5 else []:
         rest = [each for each in arguments if each is not dropped]
         yield replacing(node, given(*rest), "extra argument", POSSIBLE, name)
     for keyword in node.keywords:
         fewer = altered(node, keywords=[each for each in node.keywords if each is not keyword])
-        yield replacing(node, fewer, "option", LIKELY, name)
+        yield Edit("option", LIKELY, keyword.lineno, {node: fewer}, name)
     if name == "range" and len(arguments) == 1:
         yield replacing(node, given(ast.Constant(1), *arguments), "loop range", LIKELY)
         yield replacing(node, written("range(1, x + 1)", x=arguments[0]), "loop range", LIKELY)
@@ -152,6 +157,10 @@ def _of_attribute(node: ast.Attribute, site: Site) -> Iterator[Edit]:
     for other in others:
         if other != node.attr:
             yield replacing(node, altered(node, attr=other), kind, LIKELY, node.attr)
+    for held in site.seen.vectors if not is_called else ():
+        owner, _, other = held.partition(".")
+        if owner == ast.unparse(node.value) and other not in (node.attr, *others):
+            yield replacing(node, altered(node, attr=other), kind, POSSIBLE, node.attr)
     if node.attr == "T":
         yield replacing(node, node.value, "orientation", LIKELY)
     elif site.is_a_value(node) and not node.attr.endswith("_"):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from autograder.common.statements import names_in
 from autograder.worker.edit import LIKELY, POSSIBLE, UNLIKELY, Edit, altered, replacing, written
 from autograder.worker.edit_site import ARRAYS, NUMERIC, SEQUENCES, SIZED, Site
 
@@ -31,6 +32,7 @@ OPERATORS: dict[type, tuple[type, ...]] = {
     ast.BitAnd: (ast.BitOr,),
     ast.BitOr: (ast.BitAnd,),
 }
+_ARITHMETIC_STEPS = {"sum", "mean", "cumsum", "max", "min", "sqrt", "square", "pow", "abs", "round"}
 _MEANT_AS_EMPTY = ("()", "[]", "''", "{}", "None", "False", "0")
 # A step that may have been left out: how to put it in, the values that it suits, and its kind.
 _MISSING_STEPS = (
@@ -54,6 +56,10 @@ _MISSING_STEPS = (
     ("x.cumsum()", {"vector"}, "missing step"),
     ("x + (x == 0)", {"vector"}, "zero"),
     ("x[:, 1]", {"matrix"}, "nesting"),
+    ("x[:, :-1]", {"matrix"}, "extra part"),
+    ("x[:, 1:]", {"matrix"}, "extra part"),
+    ("x.mean(axis=0)", {"matrix"}, "missing step"),
+    ("x.sum(axis=0)", {"matrix"}, "missing step"),
     ("len(x)", SIZED, "missing step"),
     ("sum(x)", SEQUENCES, "missing step"),
     ("x.mean()", ARRAYS, "missing step"),
@@ -96,10 +102,45 @@ def edits_of_expression(node: ast.expr, site: Site) -> Iterator[Edit]:
             swapped = altered(node, body=other, orelse=body)
             yield replacing(node, swapped, "reversed condition", LIKELY)
     if site.is_a_value(node):
+        yield from _of_nested_steps(node, site)
         yield from _missing_steps(node, site)
         if isinstance(node, ast.Constant | ast.List) and not site.is_a_result(node):
             for name in site.unused_inputs:
                 yield replacing(node, written(name), "unused parameter", LIKELY, name)
+
+
+def _of_nested_steps(outer: ast.expr, site: Site) -> Iterator[Edit]:
+    """Takes two steps in the other order, as for the square of a sum and the sum of squares."""
+    if (inner := _operand(outer, site)) and (start := _operand(inner, site)):
+        exchanged = _applied(inner, _applied(outer, start, site), site)
+        are_arithmetic = all(
+            isinstance(step, ast.BinOp) or called_name(step) in _ARITHMETIC_STEPS
+            for step in (outer, inner)
+        )
+        yield replacing(outer, exchanged, "brackets", LIKELY if are_arithmetic else UNLIKELY)
+
+
+def called_name(node: ast.AST) -> str:
+    function = getattr(node, "func", None)
+    return function.id if isinstance(function, ast.Name) else getattr(function, "attr", "")
+
+
+def _operand(step: ast.expr, site: Site) -> ast.expr | None:
+    match step:
+        case ast.Call(ast.Attribute(owner)) if site.is_a_value(owner):
+            return owner
+        case ast.Call(_, [value, *_]) | ast.BinOp(value, _, ast.Constant()) | ast.Subscript(value):
+            return value
+    return None
+
+
+def _applied(step: Any, value: ast.expr, site: Site) -> Any:
+    """The same step, with another operand."""
+    if not isinstance(step, ast.Call):
+        return altered(step, **{"left" if isinstance(step, ast.BinOp) else "value": value})
+    if _operand(step, site) in step.args:
+        return altered(step, args=[value, *step.args[1:]])
+    return altered(step, func=altered(step.func, value=value))
 
 
 def _of_comparison(node: ast.Compare) -> Iterator[Edit]:
@@ -151,7 +192,9 @@ def _of_arithmetic(node: ast.BinOp, site: Site) -> Iterator[Edit]:
         for kept, dropped in ((left, right), (right, left))[is_by_one:]:
             rank = LIKELY if isinstance(dropped, ast.Constant) else POSSIBLE
             yield replacing(node, kept, "extra term", rank)
-    if isinstance(left, ast.Call) and left.args:
+    if operator is ast.Add and isinstance(getattr(site.parents[node], "op", None), ast.Mult):
+        yield replacing(node, written("x + 1", x=node), "missing term", POSSIBLE)
+    if isinstance(left, ast.Call) and left.args and not isinstance(right, ast.Constant):
         inside = altered(left, args=[altered(node, left=left.args[0]), *left.args[1:]])
         yield replacing(node, inside, "brackets", LIKELY)
     call = site.parents[node]
@@ -238,7 +281,12 @@ def _of_variable(node: ast.Name, site: Site) -> Iterator[Edit]:
         if other != name and other in site.seen.kinds and other != "self":
             is_alike = site.seen.kinds[other] in kinds
             rank = (POSSIBLE if is_alike else UNLIKELY) - (other in site.unused)
-            if is_alike or other in site.unused or site.is_a_result(node):
+            if is_alike and _is_made_from(other, node, site):
+                rank = LIKELY
+            if other in site.inputs and name in site.set_once and site.reads[name] == 1:
+                line = site.set_once[name].lineno  # Its only use is sound, if it is set rightly.
+                yield Edit("set wrongly", rank, line, {node: written(other)}, name)
+            elif is_alike or other in site.unused or site.is_a_result(node):
                 yield replacing(node, written(other), "variable", rank)
     for held in site.seen.vectors if "vector" in kinds and name in site.inputs else ():
         yield replacing(node, written(held), "variable", POSSIBLE)
@@ -248,6 +296,14 @@ def _of_variable(node: ast.Name, site: Site) -> Iterator[Edit]:
     if name in counters:
         for sequence in site.inputs_of(SEQUENCES):
             yield replacing(node, written(f"{sequence}[{name}]"), "position or item", POSSIBLE)
+
+
+def _is_made_from(variable: str, use: ast.Name, site: Site) -> bool:
+    """Whether it was made from this input earlier on, as a group is from the whole table."""
+    value = site.set_once.get(variable)
+    if not value or use.id not in site.inputs or (value.end_lineno or 0) >= use.lineno:
+        return False
+    return use.id in names_in(value, ast.Load)
 
 
 def _of_subscript(node: ast.Subscript, site: Site) -> Iterator[Edit]:
@@ -278,18 +334,19 @@ def _of_subscript(node: ast.Subscript, site: Site) -> Iterator[Edit]:
 def _of_items(node: ast.expr, items: list[ast.expr], site: Site) -> Iterator[Edit]:
     if len(items) > 5 or getattr(site.parents[node], "slice", None) is node:
         return
-    for new in neighbours_swapped(items):
-        yield replacing(node, altered(node, elts=new), "swapped", LIKELY)
+    for line, new in neighbours_swapped(items):
+        yield Edit("swapped", LIKELY, line, {node: altered(node, elts=new)})
     for dropped in items:
         rest = [each for each in items if each is not dropped]
         is_returned = len(rest) == 1 and isinstance(site.parents[node], ast.Return)
         fewer = rest[0] if is_returned else altered(node, elts=rest)
-        yield replacing(node, fewer, "extra item", POSSIBLE)
+        yield Edit("extra item", POSSIBLE, dropped.lineno, {node: fewer})
 
 
-def neighbours_swapped(items: list[ast.expr]) -> Iterator[list[ast.expr]]:
+def neighbours_swapped(items: list[ast.expr]) -> Iterator[tuple[int, list[ast.expr]]]:
+    """Each new order, after the line of the first item that moves."""
     for at in range(len(items) - 1):
-        yield [*items[:at], items[at + 1], items[at], *items[at + 2 :]]
+        yield items[at].lineno, [*items[:at], items[at + 1], items[at], *items[at + 2 :]]
 
 
 def adjustments_by_one(node: ast.expr, site: Site) -> Iterator[Edit]:

@@ -26,6 +26,7 @@ class Seen:
     ended_at: int = 0  # The last line run by a call that gave None.
     attributes: list[str] = field(default_factory=list)  # Of `self`.
     vectors: list[str] = field(default_factory=list)  # What its inputs hold, such as `model.mean_`.
+    fitted: list[str] = field(default_factory=list)  # The inputs that came as fitted models.
 
 
 class Watcher:
@@ -65,6 +66,11 @@ class Watcher:
         if not seen.has_run:
             seen.has_run = True
             seen.attributes = list(_attributes(inputs.get("self")))
+            seen.fitted = [
+                name
+                for name, value in inputs.items()
+                if type(value).__module__.startswith("sklearn") and hasattr(value, "n_features_in_")
+            ]
             seen.vectors = [
                 f"{name}.{attribute}"
                 for name, value in inputs.items()

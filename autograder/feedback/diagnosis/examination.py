@@ -166,10 +166,15 @@ class Examination:
             ):
                 partial[edit] = left
         search.allow(repairs.EFFORT_FOR_TWO_EDITS // 2)
-        if pair := search.blind_pair(before):
+        if pair := search.blind_pair(before) or self._nearing_pair(search):
             self._tell_pair(pair)
         elif len({edit.slip.place for edit in partial}) == 1:
             self._tell_mended_checks(*next(iter(partial.items())))
+
+    def _nearing_pair(self, search: Search) -> Edits:
+        first = self.failing[0]
+        search.allow(max(repairs.EFFORT_FOR_TWO_EDITS, repairs.LEAST_PAIRS * first.effort))
+        return search.nearing_pair(first.symptom, self.suggested.edits)
 
     def _tell_mended_checks(self, edit: Suggestion, left: list[VisibleCase]) -> None:
         mended = {case.check_id for case in self.first_failures} - {case.check_id for case in left}

@@ -12,6 +12,7 @@ from autograder.values.arrays import REAL_NUMBERS, as_float, is_numpy, is_table,
 MAX_CASES_COMPARED = 100
 MAX_ENTRIES = 5_000
 MIN_DISTINCT_CASES = 3  # Fewer could be related by chance.
+MIN_CASES_ONE_SIDED = 8
 
 Pairs = list[tuple[float, float]]  # Each number that came, with the one that was expected.
 
@@ -46,6 +47,20 @@ def _numbers(value: Any) -> tuple[tuple[int, ...], list[float]] | None:
     if not found or len(found[1]) > MAX_ENTRIES:
         return None
     return found[0], list(map(as_float, found[1]))
+
+
+def distance(case: Compared | None) -> float:
+    """How far a wrong value is from the right one: 0 if one simple step would take it there."""
+    if not case or isinstance(case.got, str) or not 0 < len(case.got) == len(case.wanted):
+        return math.inf
+    got, wanted = case.got, case.wanted
+    if not all(abs(each) < 1e100 for each in (*got, *wanted)):
+        return math.inf
+    steps: list[Callable[[float], float]] = [lambda x: 1 - x, lambda x: -x, lambda x: x * x]
+    for one, other in ((got, wanted), (wanted, got)) if set(wanted) - {0, 1} else ():
+        if any(_are_close(one[:20], list(map(step, other[:20]))) for step in steps):
+            return 0
+    return 0 if _are_close(sorted(got), sorted(wanted)) else math.dist(got, wanted)
 
 
 def relation(comparisons: list[Compared | None], are_others: bool) -> str:
@@ -108,6 +123,26 @@ def _of_numbers(cases: list[Compared], is_every_case: bool) -> Iterator[str]:
         yield from _of_entries([pair for pairs in by_case for pair in pairs])
         if all(len(set(each.wanted)) > 2 for each in cases) and all(map(_factor, by_case)):
             yield "is in the right proportions, but on the wrong scale"
+        gaps = [got - wanted for pairs in by_case for got, wanted in pairs]
+        if len(cases) >= MIN_CASES_ONE_SIDED and is_every_case:
+            yield from ["is too high"] * all(gap > 0 for gap in gaps)
+            yield from ["is too low"] * all(gap < 0 for gap in gaps)
+    else:
+        yield from _of_sizes(cases)
+
+
+def _of_sizes(cases: list[Compared]) -> Iterator[str]:
+    """Where one dimension is always too long, or too short, and any other is right."""
+    dimensions = {len(shape) for each in cases for shape in (each.got_shape, each.wanted_shape)}
+    units = ("item",) if dimensions == {1} else ("row", "column") if dimensions == {2} else ()
+    gaps = {
+        unit: {each.got_shape[axis] - each.wanted_shape[axis] for each in cases}
+        for axis, unit in enumerate(units)
+    }
+    match [(unit, found) for unit, found in gaps.items() if found != {0}]:
+        case [(unit, found)] if min(found) > 0 or max(found) < 0:
+            way = "many" if min(found) > 0 else "few"
+            yield f"has one {unit} too {way}" if found in ({1}, {-1}) else f"has too {way} {unit}s"
 
 
 def _of_entries(pairs: Pairs) -> Iterator[str]:

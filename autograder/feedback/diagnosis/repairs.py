@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, combinations, groupby
 
+from autograder.feedback.diagnosis.relations import compared, distance
 from autograder.feedback.diagnosis.reruns import Reruns, VisibleCase
 from autograder.feedback.known_mistakes import agrees, is_distinctive
+from autograder.grading.case import CaseResult
 from autograder.grading.key import Mistake, Symptom, Trace
 from autograder.grading.symptoms import PASSED
 from autograder.worker.diagnosis_messages import Suggestion
@@ -19,6 +21,8 @@ EFFORT_FOR_TWO_EDITS = 80_000  # For each way of looking for them.
 # However slow the part is, this many edits are tried, unless they would take this much effort.
 LEAST_EDITS, MOST_EFFORT = 60, 4_000_000
 MAX_FIRST_EDITS = 2
+MAX_NEAREST = 40
+LEAST_PAIRS = 20
 SAMPLE = 4  # The first of two edits is judged on this many passing cases, and as many failing.
 # With fewer cases than this, an unlikely edit could pass them all by luck.
 CASES_FOR_ANY_EDIT = 4
@@ -29,6 +33,8 @@ _GENTLE = {
     *("in place", "option", "power", "brackets", "shape", "orientation", "one round", "no break"),
     *("early return", "discarded", "not called", "shared state", "shared default", "no self"),
 }
+# These can finish a value that is one simple step from the right one.
+_LAST_STEPS = {"complement", "power", "sign", "order", "orientation", "shape"}
 
 
 def is_gentle(edit: Suggestion) -> bool:
@@ -39,6 +45,7 @@ def is_gentle(edit: Suggestion) -> bool:
 class Probed:
     edit: Suggestion
     symptom: Symptom  # On the first case tried.
+    result: CaseResult
 
 
 class Search:
@@ -141,11 +148,34 @@ class Search:
                 return pair
         return ()
 
+    def nearing_pair(self, before: Symptom, edits: Edits) -> Edits:
+        """Two edits that repair the part, starting from those that bring its value nearest."""
+        distances = {
+            each.edit: distance(compared(each.result)) if each.symptom != PASSED else 0
+            for each in self.probed
+            if each.edit.rank < UNLIKELY and each.symptom != before
+            if each.symptom.kind == "wrong" or each.symptom == PASSED
+        }
+        nearest = sorted(distances, key=distances.__getitem__)[:MAX_NEAREST]
+        last_steps = [e for e in edits if e.rank < UNLIKELY and e.slip.kind in _LAST_STEPS]
+        last_steps.sort(key=lambda edit: -edit.slip.place.line)
+        turns: dict[tuple[Suggestion, Suggestion], int] = {}
+        for position, first in enumerate(nearest, 1):
+            seconds = [last_steps] * (distances[first] == 0) + [nearest[position:]]
+            for turn, second in chain(*(enumerate(each, 1) for each in seconds)):
+                turns.setdefault((first, second), position * turn)
+        for pair in sorted(turns, key=turns.__getitem__):
+            if self.is_spent:
+                break
+            if pair[0] != pair[1] and self.passes_all(pair):
+                return pair
+        return ()
+
     def _is_repair(self, edit: Suggestion) -> bool:
         if not self.reruns.apply([*self.given, edit]):
             return False
-        symptom = self.reruns.run(self.probe)[1]
-        self.probed.append(Probed(edit, symptom))
+        result, symptom = self.reruns.run(self.probe)
+        self.probed.append(Probed(edit, symptom, result))
         return symptom == PASSED and self._passes(self.order, self.probe)
 
     def _passes(self, cases: list[VisibleCase], skipped: VisibleCase | None = None) -> bool:
