@@ -84,6 +84,26 @@ LOCATED = {
         spoiled("def scaled(x, factor=100)", "def scaled(x, factor)"),
         *("scaled", "exception", "def scaled(x, factor):"),
     ),
+    "nested steps": (
+        spoiled("(squared(x) + squared(y)) ** 0.5", "(np.array([x, y]).sum() ** 2) ** 0.5"),
+        *("norm", "brackets", "return (np.array([x, y]).sum() ** 2) ** 0.5"),
+    ),
+    "set wrongly": (
+        spoiled("    return x * factor", "    by = np.pi\n    return x * by"),
+        *("scaled", "set wrongly", "by = np.pi"),
+    ),
+    "line of a chain": (
+        spoiled("rows.mean(axis=0)", "(\n        rows\n        .max(axis=0)\n    )"),
+        *("centred", "function", ".max(axis=0)"),
+    ),
+    "only size": (
+        spoiled("total(values) / len(values)", "np.exp(len(values))"),
+        *("mean", "only size", "return np.exp(len(values))"),
+    ),
+    "nearing pair": (
+        spoiled("(squared(x) + squared(y)) ** 0.5", "x * x - y * y"),
+        *("norm", "two slips", "return x * x - y * y"),
+    ),
     "unused": (
         spoiled("(squared(x) + squared(y)) ** 0.5", "np.exp(x)"),
         *("norm", "unused parameter", "def norm(x, y):"),
@@ -116,6 +136,7 @@ OTHERS = {
     "script": spoiled("n + 1", "n"),
     "two lines": spoiled("count = 1", "count = 0"),
     "factor": spoiled("rows - means", "(rows - means) * 1.5 * 1.7 * 3.1"),
+    "columns": spoiled("rows - means", "np.exp(np.tile(-rows, 2))"),
     "shapes": spoiled("rows - means", "rows - np.tile(np.tile(means, 5), 7)"),
     "stub called": spoiled(
         "    result = 0\n    for value in values:\n        result += value\n    return result",
@@ -203,6 +224,11 @@ def test_a_relation_holds_on_every_case(graded):
     assert (
         diagnosis["text"] == "In every visible case, the result is 7.905 times what it should be."
     )
+
+
+def test_a_size_that_is_always_wrong_is_told(graded):
+    (diagnosis,) = diagnoses(graded("columns"))
+    assert diagnosis["text"] == "In every visible case, the result has too many columns."
 
 
 def test_an_exception_comes_with_shapes_and_a_likely_name(graded):

@@ -35,8 +35,8 @@ def facts_about(site: Site, file: str, is_graded: bool) -> Iterator[Slip]:
         uses = [node for node in site.nodes if isinstance(node, ast.Name) and node.id in data]
         if uses and all(_is_only_measured(use, site) for use in uses):
             yield slip("only size", uses[0], uses[0].id)
-    for node, kind, name in _refitted(site):
-        yield slip(kind, node, name)
+    for call, kind, name in _refitted(site):
+        yield slip(kind, call, name)
 
 
 def _is_only_measured(use: ast.expr, site: Site) -> bool:

@@ -47,7 +47,7 @@ class Site:
             target.id: node.value
             for node in self.nodes
             if isinstance(node, ast.Assign) and isinstance(target := node.targets[0], ast.Name)
-            if writes[target.id] == 1 and target.id not in self.parameters
+            if writes[target.id] == 1 and target.id not in (*self.parameters, *top_level)
         }
         self.unused = [
             name

@@ -17,7 +17,7 @@ _FAMILIES = [
         "sum len",
         "std var",
         "sqrt square",
-        "average median sum",
+        "average median",
         "argmax argmin",
         "argmax max",
         "argmin min",
@@ -155,7 +155,7 @@ def _of_attribute(node: ast.Attribute, site: Site) -> Iterator[Edit]:
     if ast.unparse(node.value) == "self":
         others += site.seen.attributes
     for other in others:
-        if other != node.attr:
+        if other not in (node.attr, "len"):
             yield replacing(node, altered(node, attr=other), kind, LIKELY, node.attr)
     for held in site.seen.vectors if not is_called else ():
         owner, _, other = held.partition(".")

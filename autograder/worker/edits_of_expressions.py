@@ -242,6 +242,8 @@ def _of_constant(node: ast.Constant, site: Site) -> Iterator[Edit]:
         texts = (each.value for each in site.nodes if isinstance(each, ast.Constant))
         possible = [each for each in texts if isinstance(each, str)][:6]
         possible += {"w": ["a"], "a": ["w"], "left": ["right"], "right": ["left"]}.get(value, [])
+        if site.is_a_position(node) or getattr(parent, "arg", "end") not in ("end", "sep"):
+            likely, possible = [], [*likely[:4], *possible]  # A key or an option, not a message.
     tried = {value}
     for rank, values in ((LIKELY, likely), (POSSIBLE, possible)):
         for each in values:
@@ -313,7 +315,7 @@ def _of_subscript(node: ast.Subscript, site: Site) -> Iterator[Edit]:
     index = node.slice
     if isinstance(index, ast.Tuple):
         yield replacing(node, indexed(altered(index, elts=index.elts[::-1])), "axis", LIKELY)
-    elif "matrix" in site.kinds_of(node.value):
+    elif "matrix" in site.kinds_of(node.value) and not isinstance(getattr(index, "value", 0), str):
         yield replacing(node, indexed(ast.Tuple([ast.Slice(), index], ast.Load())), "axis", LIKELY)
     if isinstance(node.ctx, ast.Load):
         yield replacing(node, node.value, "extra index", POSSIBLE)
@@ -373,6 +375,8 @@ def _missing_steps(node: ast.expr, site: Site) -> Iterator[Edit]:
         return
     parent, kinds = site.parents[node], site.kinds_of(node)
     is_result = site.is_a_result(node)
+    if isinstance(parent, ast.Assign) and isinstance(parent.targets[0], ast.Tuple):
+        kinds &= {"list"}  # It is unpacked, so it is not one array or number.
     if isinstance(parent, ast.For | ast.comprehension) and "list" in kinds:
         yield replacing(node, written("range(len(x))", x=node), "position or item", POSSIBLE)
     if isinstance(getattr(parent, "op", None), ast.MatMult) and "matrix" in kinds:

@@ -52,7 +52,8 @@ def _of_statement(node: ast.stmt, site: Site) -> Iterator[Edit]:
                 yield from _of_repeated_term(node, target, value, site)
         case ast.Assign([ast.Name() | ast.Attribute() | ast.Subscript() as target], value):
             name = ast.unparse(target)
-            if site.loop_around(node) or not isinstance(target, ast.Name):
+            is_set_again = site.loop_around(node) and name not in site.set_once
+            if is_set_again or not isinstance(target, ast.Name):
                 added = ast.AugAssign(target, ast.Add(), value)
                 yield replacing(node, added, "overwrites", LIKELY, name)
             if isinstance(value, ast.BinOp):
@@ -179,8 +180,9 @@ def _of_placement(node: Any, following: Any, site: Site) -> Iterator[Edit]:
         if isinstance(test := node.body[0], ast.If) and isinstance(test.body[-1], ast.Return):
             changes = {node: [altered(test, orelse=[]), node]}
             yield Edit("test in loop", LIKELY, test.lineno, changes)
+        counters = names_in(node.target, ast.Store) if isinstance(node, ast.For) else set()
         for each in node.body[:3]:
-            if isinstance(each, ast.Assign):
+            if isinstance(each, ast.Assign) and counters.isdisjoint(names_in(each, ast.Load)):
                 changes = {node: [altered(each), node], each: []}
                 yield Edit("reset in loop", LIKELY, each.lineno, changes)
     if following is None:

@@ -19,7 +19,7 @@ Edits = Sequence[Suggestion]
 EFFORT_FOR_ONE_EDIT = 250_000
 EFFORT_FOR_TWO_EDITS = 80_000  # For each way of looking for them.
 # However slow the part is, this many edits are tried, unless they would take this much effort.
-LEAST_EDITS, MOST_EFFORT = 60, 4_000_000
+LEAST_EDITS, MOST_EFFORT = 80, 4_000_000
 MAX_FIRST_EDITS = 2
 MAX_NEAREST = 40
 LEAST_PAIRS = 20
@@ -35,6 +35,7 @@ _GENTLE = {
 }
 # These can finish a value that is one simple step from the right one.
 _LAST_STEPS = {"complement", "power", "sign", "order", "orientation", "shape"}
+_NEW_USES = {"missing term", "unused parameter"}
 
 
 def is_gentle(edit: Suggestion) -> bool:
@@ -159,9 +160,13 @@ class Search:
         nearest = sorted(distances, key=distances.__getitem__)[:MAX_NEAREST]
         last_steps = [e for e in edits if e.rank < UNLIKELY and e.slip.kind in _LAST_STEPS]
         last_steps.sort(key=lambda edit: -edit.slip.place.line)
+        # Each of these brings in a variable that was never used.
+        unused = [
+            e for e in edits if e.slip.kind in _NEW_USES and e.slip.name and e.rank < UNLIKELY
+        ]
         turns: dict[tuple[Suggestion, Suggestion], int] = {}
         for position, first in enumerate(nearest, 1):
-            seconds = [last_steps] * (distances[first] == 0) + [nearest[position:]]
+            seconds = [last_steps] * (distances[first] == 0) + [unused, nearest[position:]]
             for turn, second in chain(*(enumerate(each, 1) for each in seconds)):
                 turns.setdefault((first, second), position * turn)
         for pair in sorted(turns, key=turns.__getitem__):
