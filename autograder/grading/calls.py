@@ -36,7 +36,8 @@ class CallContext:
         self.in_case = True
 
     def end_case(self) -> None:
-        self.student.is_over = self.reference.is_over = True
+        self.student.end()
+        self.reference.end()
         self.in_case = False
         self._reset("", "")
 

@@ -70,6 +70,7 @@ def run_case(
         error = raised
     finally:
         student, picture, fatal = context.student, context.picture, context.fatal
+        calls = student.calls
         context.end_case()
     function = getattr(run, "func", run)
     given, entry = _take(function, "__score__"), _take(function, "__leaderboard_value__")
@@ -78,7 +79,10 @@ def run_case(
     else:
         score = min(max(_finite(given) or 0.0, 0.0), check.weight)
     shown = clip(printable(entry), 100) if isinstance(entry, str) else _finite(entry)
-    return CaseResult(score, fatal or error, student.calls, picture, shown, student.functions)
+    try:
+        return CaseResult(score, fatal or error, calls, picture, shown, student.functions)
+    finally:
+        del error, fatal  # Their tracebacks hold this frame, and with it the results, in a cycle.
 
 
 def _take(function: object, name: str) -> object:

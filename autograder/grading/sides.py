@@ -25,9 +25,10 @@ if TYPE_CHECKING:
     from autograder.grading.calls import CallContext
 
 CALLBACKS = "callbacks"  # The label of the arguments that a check's function is called with.
+_SMALL_BYTES = 4096
 
 
-@dataclass
+@dataclass(eq=False)
 class Call:
     """One call of a case. Its target and arguments are encoded."""
 
@@ -41,7 +42,7 @@ class Call:
     printed: str = ""
     result: Any = NOTHING
     changed: tuple[tuple[int | str, str], ...] = ()
-    is_large: bool = False
+    result_bytes: int = 0
     has_raised: bool = False
     is_nested: bool = False  # Made by a function that the solution called back.
 
@@ -130,7 +131,11 @@ class Side:
         has_streams = any(isinstance(each, io.IOBase) for each in (*args, *kwargs.values()))
         if has_streams and stdin is None:
             call.stdin = ""
-        if self.owner == "student" and len(self.calls) > 1 and self.calls[-2].is_large:
+        if (
+            self.owner == "student"
+            and len(self.calls) > 1
+            and self.calls[-2].result_bytes > _SMALL_BYTES
+        ):
             self.calls[-2].result = NOTHING  # Feedback needs only the latest, and the small ones.
         self.calls.append(call)
         result = self.begin(call, target, args, kwargs)
@@ -169,6 +174,10 @@ class Side:
 
     def resume(self, call: Call, value: object, error: tuple[str, str] | None) -> Any:
         raise NotImplementedError
+
+    def end(self) -> None:
+        """Its handles refer back to it, so it lets go of them, or large results would linger."""
+        self.is_over, self.calls, self.objects = True, [], {}
 
     def abandon(self) -> None:
         """Give up in the middle of a call."""

@@ -14,7 +14,6 @@ from autograder.worker import protocol
 if TYPE_CHECKING:
     from autograder.grading.calls import CallContext
 
-_SMALL_BYTES = 4096
 _CASE_NUMBERS = count(1)
 
 
@@ -78,7 +77,7 @@ class WorkerSide(Side):
         if not isinstance(reply, protocol.Returned):
             call.has_raised = True
             raise no_result(reply, may_stop_iteration=call.label in ("next", ".__next__()"))
-        call.changed, call.is_large = tuple(reply.changed), len(reply.value) > _SMALL_BYTES
+        call.changed, call.result_bytes = tuple(reply.changed), len(reply.value)
         try:
             return codec.decode(reply.value, room=self.room, resolve=self.resolver(call.label))
         except codec.BadValue as reason:

@@ -1,14 +1,17 @@
 """Running one part's visible cases again, on code that the worker has edited or is watching."""
 
+import gc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
+from weakref import WeakSet
 
 from autograder.common.errors import MachineFault
 from autograder.grading.calls import CONTEXT, CallContext
 from autograder.grading.case import CaseResult, run_case
 from autograder.grading.key import Check, Symptom
 from autograder.grading.reading import ReadingResult
+from autograder.grading.sides import Call
 from autograder.grading.symptoms import PASSED, symptom_of
 from autograder.sandbox.watchdog import Budget
 from autograder.worker import protocol
@@ -33,6 +36,8 @@ INPUT_BYTES_PER_EFFORT = 150
 UNEDITED_STEPS = 400_000
 EDITED_STEPS, EDITED_STEPS_FACTOR = 3_000, 4
 _REPLY_BYTES = 2**19
+MAX_BYTES_HELD = 32 * 2**20
+_SMALL_BYTES = 2**14
 
 
 class GaveUp(Exception):
@@ -73,6 +78,7 @@ class Reruns:
             for index in range(len(check.cases))
         ]
         self.effort = 0
+        self._large_calls: WeakSet[Call] = WeakSet()
         self.work_per_case = self.steps_per_call = 0
         if not self.program.has_cheap_worker:
             raise GaveUp
@@ -121,6 +127,7 @@ class Reruns:
         self._require_worker()
         if isinstance(results[0].error, MachineFault) or self.context.budget.is_spent():
             raise GaveUp
+        self._limit_memory(results[0].calls)
         self.effort += _effort_of(results[0]) + self.work_per_case
         return results[0], symptom_of(results[0], check.weight)
 
@@ -132,6 +139,17 @@ class Reruns:
         if not isinstance(reply, kind):
             raise GaveUp
         return reply
+
+    def _limit_memory(self, calls: list[Call]) -> None:
+        """An examination keeps its cases' results, and a student chooses how large those are."""
+        self._large_calls |= {call for call in calls if call.result_bytes > _SMALL_BYTES}
+        if self._bytes_held() > MAX_BYTES_HELD:
+            gc.collect()  # So that it does not depend on when the collector last ran.
+            if self._bytes_held() > MAX_BYTES_HELD:
+                raise GaveUp
+
+    def _bytes_held(self) -> int:
+        return sum(call.result_bytes for call in self._large_calls)
 
     def _require_worker(self) -> None:
         """Another would not know the edits by their numbers."""
