@@ -83,7 +83,7 @@ def _looks_cut_short(last: Snapshot | None, snapshot: Snapshot) -> bool:
         if new != old and (
             old.startswith(new)
             or (old.endswith("\n") and not new.endswith("\n"))
-            or not set(_DEFINITION.findall(old)) <= set(_DEFINITION.findall(new))
+            or not set(_DEFINITION.findall(old)[-1:]) <= set(_DEFINITION.findall(new))
         ):
             return True
     return False

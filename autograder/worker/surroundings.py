@@ -124,8 +124,10 @@ class Chance:
 
     def __init__(self) -> None:
         self._python = random.getstate()
-        numpy = sys.modules.get("numpy.random")
-        self._numpy = numpy and numpy.get_state()
+        self._numpy: tuple[Any, ...] = ()
+        if numpy := sys.modules.get("numpy.random"):
+            name, key, *rest = numpy.get_state()
+            self._numpy = (name, key.tolist(), *rest)  # A list is set far quicker than an array.
 
     def rewind(self) -> None:
         random.setstate(self._python)
