@@ -192,7 +192,7 @@ def replayed(name: str) -> Callable[..., Any]:
 
 
 def takes(*names: str) -> Callable[[F], F]:
-    """What @given becomes there: it hides these parameters from pytest's search for fixtures."""
+    """What @given becomes in the key's suite. It keeps pytest from taking these for fixtures."""
 
     def hide(check: F) -> F:
         signature = inspect.signature(check)

@@ -84,5 +84,5 @@ def main() -> NoReturn:
     options = _parser().parse_args()
     module = f"autograder.commands.{options.command.replace('-', '_')}"
     status = exit_status(lambda: importlib.import_module(module).run(options))
-    gc.freeze()  # Spares the interpreter a last sweep of everything on its way out.
+    gc.freeze()  # Skips the slow garbage collection at exit.
     sys.exit(status)

@@ -47,7 +47,7 @@ class Grader:
         self.key, self.suite, self.launcher = key, suite, launcher
         self.settings = key.settings
         self.answers = Answers.of(key)
-        self.lists_files_to_hand_in = False  # The kit does.
+        self.lists_files_to_hand_in = False  # Set by the kit.
 
     def grade(
         self, read: Callable[[], Upload], any_reading: bool = False, only: str = ""

@@ -27,7 +27,7 @@ class Sample(Struct):
 class Exposure(Struct):
     """What it takes to pass one check."""
 
-    calls: dict[str, int]  # A digest of each call that it makes, with one of the right answer.
+    calls: dict[str, int]  # From a digest of each call that it makes to a digest of the answer.
     score_of_any_answer: float  # With results of the right form, but with other values in them.
 
 

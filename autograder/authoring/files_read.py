@@ -10,7 +10,7 @@ from typing import Any
 
 from autograder.authoring.assignment import ENGINE
 
-# What changes by itself, and the libraries, which their versions stand for.
+# System files that change by themselves, and code that the cache's digest covers already.
 _NOT_INPUTS = (
     "/dev",
     "/proc",

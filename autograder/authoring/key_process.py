@@ -86,7 +86,7 @@ def main(root: str, seed: str, kind: str, task: str, output: str) -> int:
         Path(output).write_text(str(fault), encoding="utf-8")
         return 1
     Path(output).write_bytes(msgspec.msgpack.encode(result))
-    gc.freeze()  # Spares the interpreter a last sweep of everything on its way out.
+    gc.freeze()  # Skips the slow garbage collection at exit.
     return 0
 
 

@@ -54,7 +54,7 @@ class _ListeningGrader(Grader):
 
 @dataclass
 class _Listener:
-    """Stands for the suite, to learn which check runs, and for the program, to see its calls."""
+    """Wraps both the suite, to learn which check runs, and the program, to see its calls."""
 
     grader: _ListeningGrader
     program: Program

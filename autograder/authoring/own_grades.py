@@ -1,4 +1,4 @@
-"""Grading the assignment's own solutions on one key, and no function of one of them twice."""
+"""Grading the assignment's own solutions on one key, with each function's grade cached."""
 
 import ast
 import re
@@ -35,7 +35,7 @@ from autograder.sandbox.watchdog import Budget
 class FunctionGrade(Struct):
     checks: list[CheckGrade]
     trace: Trace | None = None  # Of a mistake that ran every case.
-    exposures: dict[str, Exposure] = field(default_factory=dict)  # Only in the entry for those.
+    exposures: dict[str, Exposure] = field(default_factory=dict)  # Only in the "exposures" entry.
 
 
 class OwnGrades:

@@ -42,7 +42,7 @@ def noting_example(*values: Any, **named: Any) -> InputDecorator:
 
 
 def default_to_few_cases() -> None:
-    """Or @settings(deadline=None) would bring Hypothesis's own 100 with it."""
+    """Without this, any @settings on a check would give it Hypothesis's default of 100 cases."""
     hypothesis.settings.register_profile("recording", max_examples=GENERATED_CASES)
     hypothesis.settings.load_profile("recording")
 

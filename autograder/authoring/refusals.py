@@ -82,7 +82,7 @@ def _out_of_reach(node: ast.Call | ast.Assign, own: set[str]) -> str:
 
 
 def assertion_on_an_argument(item: pytest.Function) -> int | None:
-    """The line of one that would hold whatever the student's code did to its copy."""
+    """The line of an assertion that cannot fail, since the student's code gets only a copy."""
     for node in ast.walk(_parsed(item.path)):
         if isinstance(node, ast.FunctionDef) and node.name == item.originalname:
             for statement in _asserts_on_arguments(node):

@@ -43,14 +43,14 @@ def for_kit(assignment: Assignment, key: Key) -> str:
 
 
 def installs_unused_libraries(assignment: Assignment, key: Key) -> bool:
-    """Whether it is plain Python, and yet allows the data libraries by saying nothing."""
+    """Whether the assignment uses no data library, yet leaves `libraries` at its default."""
     settings = assignment.settings
     unsaid = Settings(title=settings.title, module=settings.module, functions=settings.functions)
     return settings.libraries == unsaid.libraries and not _used(assignment, key)
 
 
 def _used(assignment: Assignment, key: Key, more: Sequence[Path] = ()) -> set[str]:
-    """By the reference, the template, the checks and any more files."""
+    """The optional packages that the reference, the template, the checks and `more` use."""
     files = [*assignment.solutions.glob("*.py"), *files_in(assignment.handouts), *more]
     files += files_in(assignment.suite)
     texts = [decode(path.read_bytes()) for path in files if path.suffix == ".py"]

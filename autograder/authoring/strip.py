@@ -234,7 +234,7 @@ class SuiteModule(ast.NodeTransformer):
             return True
         if live in self._check_classes:
             return any(name in _HOOKS or hasattr(unittest.TestCase, name) for name in names)
-        # Of any other class, only the methods go that the code which was taken out calls.
+        # Any other class loses only the methods that nothing but the removed code calls.
         return not (isinstance(member, ast.FunctionDef) and names <= mentioned)
 
     def _acts_without_a_name(self, statement: ast.stmt) -> bool:

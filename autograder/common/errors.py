@@ -1,4 +1,4 @@
-"""The ways in which grading cannot go ahead, by whose move it is."""
+"""The ways in which grading cannot go ahead, by who has to put it right."""
 
 
 class UsageError(Exception):

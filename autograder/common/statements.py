@@ -70,7 +70,7 @@ def _may_mutate(statement: ast.stmt) -> bool:
 
 
 def one_import_each(statements: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
-    """Split `import a, b`, so that each name stands or falls alone."""
+    """Split `import a, b`, so that each name can be kept, dropped or fail by itself."""
     for statement in statements:
         if isinstance(statement, ast.Import):
             for alias in statement.names:

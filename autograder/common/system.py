@@ -74,7 +74,7 @@ def may_have_been_killed(status: int) -> bool:
 
 
 def thread_states(pid: int) -> set[str]:
-    """Linux's letter for each thread: R running or ready to, D in the disk's queue, T stopped..."""
+    """Linux's letter for each thread: R runnable, S asleep, D waiting for the disk, T stopped."""
     states = set()
     with suppress(OSError):
         for thread in os.listdir(f"/proc/{pid}/task"):

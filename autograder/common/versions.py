@@ -7,7 +7,7 @@ from functools import cache
 from importlib import metadata
 
 GRADESCOPE_PYTHON = "3.10"
-# Each by the name that is imported, and the one that is installed.
+# From the name that is imported to the name that pip installs.
 DATA_LIBRARIES = {
     "matplotlib": "matplotlib",
     "numpy": "numpy",

@@ -67,7 +67,7 @@ def identifies_a_cause(trace: Trace) -> bool:
 
 
 def is_distinctive(trace: Trace) -> bool:
-    """Whether it has several different wrong results, which no other fault would give by chance."""
+    """Whether it has several different wrong results, which no other bug would give by chance."""
     wrong = {each for each in _symptoms(trace) if each.kind == "wrong"}
     return len(wrong) >= _DISTINCTIVE_RESULTS
 
@@ -86,7 +86,7 @@ def suspects(trace: Trace, mistakes: list[Mistake]) -> list[Mistake]:
 
 
 def agrees(trace: Trace, variant: Trace) -> bool:
-    """Many faults raise alike. So for a mistake that gives no result, the messages must agree."""
+    """Many bugs raise alike. So for a mistake that gives no result, the messages must agree."""
     pairs = [
         pair
         for check, symptoms in trace.items()

@@ -212,7 +212,7 @@ class _Script:
 
 
 def _by_name(parameters: list[str], args: list[str]) -> list[str]:
-    """With names from the last one back to the first that is a variable of its own name."""
+    """Write the last arguments as name=value, back to one that already is its parameter's name."""
     named = list(args)
     for index in reversed(range(len(args))):
         if index >= len(parameters) or args[index] == parameters[index]:

@@ -1,4 +1,4 @@
-"""Comparing what came back with what was expected: strict on values, easy on containers."""
+"""Comparing what came back with what was expected: values must match, containers may vary."""
 
 import cmath
 import datetime as dt

@@ -82,7 +82,7 @@ def _is_categorical(column: Any) -> bool:
 
 
 def _are_equal(got: Any, wanted: Any) -> bool:
-    """A quick test that settles most. Among objects, 1 would equal True."""
+    """A quick test for exact equality. It skips mixed objects, where 1 would equal True."""
     is_plain = wanted.dtype != object or pd.api.types.infer_dtype(wanted) == "string"
     return bool(is_plain and got.dtype == wanted.dtype and got.array.equals(wanted.array))
 

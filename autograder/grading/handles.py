@@ -85,7 +85,7 @@ class Handle(Remote):
         return Link("object", (self._number,))
 
     def _refuse(self, *other: object) -> NoReturn:
-        """The object would decide, and one that always says yes would earn everything."""
+        """Truth and comparisons are not forwarded: an object that always said True would pass."""
         problem = f"should be a plain value, but is an object of type {clip(self._class, 60)}"
         raise LeftToTheObject("the result", problem, Unsupported(self._class))
 

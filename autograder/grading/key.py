@@ -15,7 +15,7 @@ KEY_FILE = "answers.key"
 
 
 class Case(Struct, array_like=True):
-    values: dict[str, int]  # Here and below, an int is a position in Key.values.
+    values: dict[str, int]  # Each input's position in Key.values.
     is_generated: bool = False
 
 
@@ -38,7 +38,10 @@ class Check(Struct):
 
 
 class Question(Struct, frozen=True, array_like=True):
-    """A call of the reference, of a @recorded function or of a reading's adapter."""
+    """A call of the reference, of a @recorded function or of a reading's adapter.
+
+    Its arguments, like its answer in Key.answers, are positions in Key.values.
+    """
 
     name: str
     args: tuple[int, ...]
@@ -61,7 +64,7 @@ class Symptom(Struct, frozen=True, array_like=True):
     kind: Literal["passed", "wrong", "printed", "none", "raised", "stopped"]
     form: str = ""
     sketch: tuple[float, ...] = ()
-    message: int = 0  # A digest of the exception's.
+    message: int = 0  # A digest of the exception's message.
 
 
 Trace = dict[str, list[Symptom]]  # For each check, a symptom for each case.

@@ -77,7 +77,7 @@ class ReadingResult:
 
     def complete(self, is_worthwhile: Callable[[], bool] = lambda: True) -> None:
         """Try the cases after each first failure as well. No score changes."""
-        with suppress(MachineFault):  # Which here costs only a hint.
+        with suppress(MachineFault):  # The score is settled, so only a hint is lost.
             for run in self.runs:
                 if not run.is_complete and is_worthwhile():
                     self._advance(run, lambda run: run.is_complete)

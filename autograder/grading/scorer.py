@@ -14,7 +14,7 @@ from autograder.sandbox.watchdog import Budget
 
 # The share of a run's time that is kept for the functions, whatever the ones before them do.
 FUNCTIONS_SHARE = 0.55
-# What a function gets to prove itself right in a worker that a wrong one has used.
+# How long a function is tried in a worker that a wrong one has used, before it gets a new one.
 TRYOUT_SECONDS = 0.5
 
 

@@ -176,7 +176,7 @@ class Side:
         raise NotImplementedError
 
     def end(self) -> None:
-        """Its handles refer back to it, so it lets go of them, or large results would linger."""
+        """Break the reference cycle with its handles, so that large results are freed at once."""
         self.is_over, self.calls, self.objects = True, [], {}
 
     def abandon(self) -> None:

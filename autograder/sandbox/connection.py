@@ -1,4 +1,4 @@
-"""The grader's end of one worker. Whatever the worker sends or fails to send, this returns.
+"""The grader's end of one worker. Nothing that the worker does can make the grader hang.
 
 A worker that passes a limit or ends itself raises Stopped, which is the student's loss. One that
 something else ends raises WorkerLost, which is not.

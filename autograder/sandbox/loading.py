@@ -69,7 +69,7 @@ class Loading:
         spent = 0.0
         for attempt in range(1, MAX_LOAD_ATTEMPTS + 1):
             worker = self._worker()
-            # What fitted the limit once must not miss it by a hair in a later worker.
+            # A file that loaded once gets twice as long, so that timing noise cannot fail it.
             seconds = self.settings.limits.load_seconds * (2 if self._has_loaded else 1)
             budget = Budget(seconds, allowance)
             try:

@@ -17,7 +17,7 @@ from autograder.worker import preload, protocol
 from autograder.worker.protocol import Answer
 
 LOADING_SHARE = 0.4  # The most of a run's time that loading the file may take.
-FREE_RELOADS = 3  # For each function. Right code needs some too: after a hidden check, for one.
+FREE_RELOADS = 3  # For each function. Even right code needs some, as after a hidden check.
 SPARE_DISK_BYTES = 2**20  # With less room than this beside its files, no submission is started.
 
 
@@ -170,7 +170,7 @@ class Program:
         return worker
 
     def _is_death_excused(self) -> bool:
-        """Where a death's cause cannot be seen, two in a row show that the code itself is it."""
+        """Whether to blame an outsider for a killed worker. Two in a row are the code's doing."""
         if self._last_killed == self.workers_started - 1:
             self._ends_its_worker.add(self._function)
         self._last_killed = self.workers_started

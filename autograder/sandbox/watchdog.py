@@ -39,7 +39,7 @@ _RANDOM = random.Random()  # A check may rely on the state of the shared one.
 
 
 class Budget:
-    """An amount of the student's own time. What it is charged, the one that it is within is too."""
+    """An amount of the student's own time. Each charge also goes to the budget it is `within`."""
 
     def __init__(self, seconds: float, within: "Budget | None" = None) -> None:
         self.seconds, self.within, self.spent = seconds, within, 0.0
@@ -190,6 +190,6 @@ class Watchdog:
                         size += entry.stat(follow_symlinks=False).st_size
                         if entry.is_dir(follow_symlinks=False):
                             pending.append(Path(entry.path))
-        except OSError:  # A folder that hides from the count.
+        except OSError:  # An unreadable folder could hold any amount.
             return True
         return size > self.max_disk or entries > self._max_entries

@@ -1,4 +1,4 @@
-"""Values to bytes and back, with no code in between.
+"""Values to bytes and back. Decoding a student's bytes runs none of their code.
 
 An encoded value is the raw data of its arrays and long texts, then a MessagePack tree that
 describes it, then the tree's length. Decoding trusts nothing: each stretch of raw data is used

@@ -9,10 +9,10 @@ from autograder.values.stand_ins import (
 
 MOST_ROOM = 2**30
 MAX_DEPTH = 32
-MAX_KEYS = 20_000  # Except for text keys, which a sender cannot make collide.
+MAX_KEYS = 20_000  # Keys with colliding hashes make a dict slow. Text keys are exempt.
 ITEM_BYTES = 80  # About what one Python object takes.
 NUMBER_BYTES = 32
-TREE_BYTES = 8  # What one byte of the tree counts as.
+TREE_BYTES = 8  # The room that one byte of the MessagePack tree counts as.
 MAX_TREE = 16 * 2**20
 
 RAW_DTYPES = frozenset(

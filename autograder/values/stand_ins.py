@@ -127,9 +127,8 @@ def as_fitted_data(value: object) -> Fitted | None:
             module, state = cls.__module__.partition("._")[0], vars(value)
             defaults = _parameters(cls).items()
             unset = [name for name, default in defaults if _is_same(state.get(name), default)]
-            if hasattr(
-                tree := state.get("tree_"), "threshold"
-            ):  # It is compiled, so its content goes beside it.
+            # A decision tree is a compiled object, so its splits are added as plain arrays.
+            if hasattr(tree := state.get("tree_"), "threshold"):
                 state = state | {SPLITS: [getattr(tree, name) for name in _SPLIT_PARTS]}
             return Fitted(cls.__name__, module, state, tuple(unset))
     return None

@@ -67,7 +67,7 @@ def put_together(parts: list[Any]) -> Any:
 
 
 def _row_labels(table: Any) -> list[Any]:
-    """A long table's row numbers go as just the first of them."""
+    """For a long table with consecutive row numbers, only the first number is sent."""
     index = table.index
     is_numbered = type(index).__name__ == "RangeIndex" and index.step == 1
     is_long = len(index) > _MANY_ROWS and table.size
@@ -131,7 +131,7 @@ def _array(kind: str, values: Any, detail: Any) -> Any:
 
 
 def _in_usual_unit(times: Any) -> Any:
-    """Versions of pandas differ in the unit that they give times, and its asserts mind that."""
+    """Versions of pandas differ in the unit that they give times, and its asserts compare units."""
     import numpy as np
 
     with suppress(OverflowError):

@@ -10,7 +10,7 @@ def _within_reach(folder: str) -> str:
     """A path to the folder that still works once root has become an unprivileged user.
 
     An interpreter or environment may lie inside root's closed home folder. A descriptor that
-    is opened now leads past the closed door, and to nothing else behind it.
+    is opened now gives access to this folder, without opening up the folders above it.
     """
     above = os.path.realpath(folder)
     while above != "/":

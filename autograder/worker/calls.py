@@ -168,7 +168,7 @@ class Caller:
                 return self._function_calling_back(number, name)
             case ("action", (name,)):
                 return getattr(self, f"_{name}")
-        return link.parts[0]  # A file's name.
+        return link.parts[0]  # A "file" link's name, or an "items" link's list.
 
     def _function_calling_back(self, number: int, name: str) -> Callable[..., Any]:
         def function(*args: Any, **kwargs: Any) -> Any:
@@ -195,7 +195,7 @@ class Caller:
         except KeyError:
             raise _Undefined(name) from None
 
-    # The actions that a check can ask for.
+    # The actions that a check can ask for. _resolve finds them by name.
 
     def _read(self, variable: object) -> object:
         return self.loader.as_variable(variable)
@@ -253,7 +253,7 @@ def _details(error: BaseException) -> bytes:
 
 
 def _snapshot(value: object) -> set[tuple[str, bytes]]:
-    """Of each attribute for an estimator, else of the whole, with the state of any object in it."""
+    """The value encoded, to detect a change. An estimator has an entry for each attribute."""
     parts = vars(value) if hasattr(type(value), "get_params") else {"": value}
     encode = partial(codec.encode, link=_state)
     try:

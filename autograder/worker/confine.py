@@ -66,7 +66,7 @@ class Confinement:
         os.umask(0o077)  # So that no other worker's user can read what this one writes.
         if self.changes_user and _become_nobody(scratch):
             layers.append("user")
-            if self.has_mounts:  # Root could undo them.
+            if self.has_mounts:  # They count only now, since root could undo them.
                 layers.append("mounts")
         _LIBC.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)  # A change of user clears it.
         if rules:
@@ -149,7 +149,7 @@ def _has_landlock() -> bool:
 
 
 def _user_for(pid: int) -> int:
-    """An id that no account has, and that differs between workers alive at one time."""
+    """An id that no account has. It comes from the pid, so two live workers rarely share one."""
     user = 30_000 + pid % 30_000
     with suppress(KeyError):
         while pwd.getpwuid(user):

@@ -43,7 +43,7 @@ class Site:
         names_used = [node for node in self.nodes if isinstance(node, ast.Name)]
         self.reads = Counter(node.id for node in names_used if isinstance(node.ctx, ast.Load))
         writes = Counter(node.id for node in names_used if isinstance(node.ctx, ast.Store))
-        self.set_once = {  # Each with its value.
+        self.set_once = {  # The variables that are assigned only once, each with its value.
             target.id: node.value
             for node in self.nodes
             if isinstance(node, ast.Assign) and isinstance(target := node.targets[0], ast.Name)
@@ -86,7 +86,7 @@ class Site:
         return []
 
     def has_run(self, node: Any) -> bool:
-        """Whether the statement that it belongs to did."""
+        """Whether any line of the statement that holds the node has run."""
         statements = (each for each in (node, *self.around(node)) if isinstance(each, ast.stmt))
         statement: Any = next(statements)
         return not self.lines.isdisjoint(range(statement.lineno, statement.end_lineno + 1))

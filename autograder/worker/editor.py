@@ -82,7 +82,7 @@ class Editor(Caller):
             with self._running(sum(map(len, inputs))):
                 return super()._carry_out(call)
         except Exception as error:
-            if describe(error, ()).exhausts:  # Or an unlucky edit would cost the worker.
+            if describe(error, ()).exhausts:  # Reporting that would get the worker ended.
                 raise OutOfSteps from None
             if self.watches:
                 self.error = notes_on(error, self.scope)

@@ -286,7 +286,7 @@ def _of_variable(node: ast.Name, site: Site) -> Iterator[Edit]:
             if is_alike and _is_made_from(other, node, site):
                 rank = LIKELY
             if other in site.inputs and name in site.set_once and site.reads[name] == 1:
-                line = site.set_once[name].lineno  # Its only use is sound, if it is set rightly.
+                line = site.set_once[name].lineno  # It is read only here, so blame where it is set.
                 yield Edit("set wrongly", rank, line, {node: written(other)}, name)
             elif is_alike or other in site.unused or site.is_a_result(node):
                 yield replacing(node, written(other), "variable", rank)

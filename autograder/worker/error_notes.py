@@ -77,7 +77,7 @@ def _misfit(error: Exception, scope: Scope) -> ErrorNotes | None:
 
 
 def _indexes_only_inputs(on_line: list[ast.expr], function: Any) -> bool:
-    """Then the position is wrong, or else the line should not have been reached."""
+    """Whether the line indexes only parameters that are never set, so the index is to blame."""
     indexed = {ast.unparse(node.value) for node in on_line if isinstance(node, ast.Subscript)}
     inputs = {each.arg for each in function.args.args} if function else set()
     return bool(indexed) and indexed <= inputs and indexed.isdisjoint(names_in(function, ast.Store))

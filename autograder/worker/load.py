@@ -1,4 +1,4 @@
-"""Running a file's top level one statement at a time, so that one cannot take the rest down."""
+"""Running a file's top level one statement at a time, so that the rest run if one fails."""
 
 import ast
 import builtins
@@ -39,7 +39,7 @@ _EARLIER_OUTPUT = re.compile(r"\b(_{1,3}|_\d+|Out)\b")
 
 
 class Loader:
-    """Also the import hook for the student's helper modules, which get the same care."""
+    """Loads the graded files. As an import hook, it loads the student's helpers the same way."""
 
     def __init__(self, request: Load, send: Callable[[Message], None]) -> None:
         self.request, self.upload, self.settings = request, request.upload, request.settings
@@ -112,7 +112,7 @@ class Loader:
         raise KeyError(name)
 
     def stop_reporting(self) -> None:
-        """A helper that is first imported during a call has nobody to report to."""
+        """A helper may first be imported during a call, when the grader expects no load reports."""
         self.send = lambda message: None
 
     # The three methods of an import hook.
@@ -164,9 +164,8 @@ class Loader:
             name = self._name_for(file)
             module = empty or ModuleType(name)
             self._modules[file] = sys.modules[module.__name__] = module
-            if (
-                file == self.main
-            ):  # For timeit's `from __main__ import f`, and a notebook's pickles.
+            # For timeit's `from __main__ import f`, and a notebook's pickles.
+            if file == self.main:
                 sys.modules["__main__"] = module
             try:
                 self._run(file, module)
@@ -293,7 +292,7 @@ class Loader:
 
 
 def _annotation(text: str) -> object:
-    """One that names a missing import, or a class that is not whole yet, stays as text."""
+    """Evaluate an annotation. One that fails, as with a missing import, stays as text."""
     caller = sys._getframe(1)
     try:
         return eval(text, caller.f_globals, caller.f_locals)

@@ -16,7 +16,7 @@ _READ_ONLY, _REMOUNT, _BIND, _RECURSIVE, _PRIVATE = 1, 1 << 5, 1 << 12, 1 << 14,
 
 
 def are_possible(readable: list[Path], private: list[Path], folder: Path) -> bool:
-    """Found out by a rehearsal, since a container may allow some of the steps and not others."""
+    """Tried in a child process, since a container may allow some of the steps and not others."""
     if not (pid := os.fork()):
         try:
             enter_own_root(readable, private, folder)

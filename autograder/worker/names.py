@@ -39,7 +39,7 @@ def bindings(*nodes: ast.AST) -> dict[str, list[ast.AST]]:
 def local_names(
     function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda,
 ) -> dict[str, list[ast.AST]]:
-    """With the parameters first."""
+    """A function's local names, parameters first, each with the nodes that set it."""
     parameters = [node for node in ast.iter_child_nodes(function.args) if isinstance(node, ast.arg)]
     body = function.body if isinstance(function.body, list) else []
     found = {parameter.arg: list[ast.AST]() for parameter in parameters} | bindings(*body)

@@ -107,7 +107,7 @@ def parse(file: str, source: Source) -> Parsed:
 
 @cache
 def _parse(file: str, text: str, cells: tuple[tuple[int, int], ...], is_export: bool) -> Parsed:
-    """Cell by cell, so that what one leaves unfinished cannot swallow the next.
+    """Cell by cell, so that what one leaves unfinished does not break the next.
 
     `cells` has the index of each one's first line, and the number in its prompt.
     """

@@ -13,6 +13,8 @@ Values are encoded by values/codec.py. Where one is not data, a Link stands for 
     function  (number, name)     a function of the check's, which the worker has to call back
     callback  (number, args, kwargs)   such a call: it comes as a result, and Resume answers it
     file      (name,)            a data file, which the solution gets by name
+    items     (list,)            what was left in an iterator of the other side's
+    raised    (reply,)           only in a key: the reference's Raised reply, encoded
     action    (name,)            one of the worker's own operations, in worker/calls.py
 """
 

@@ -27,14 +27,14 @@ class SharedFolders:
         self._unswept.append(user)
 
     def before_next_worker(self) -> None:
-        """Only now is the search for less usual folders worth its time."""
+        """Finding every world-writable folder is slow, so it waits until another worker starts."""
         while self._unswept:
             self._sweep(self._unswept.pop(), self._open_to_all)
 
     def _sweep(self, user: int, folders: tuple[str, ...]) -> None:
         for path in list(system.left_in_shared_folders(user, folders)):
             with suppress(FileNotFoundError):
-                if path.lstat().st_ctime >= self._since:  # Or it is no worker's.
+                if path.lstat().st_ctime >= self._since:  # An older file is no worker's.
                     system.remove(path)
 
     @cached_property

@@ -48,7 +48,7 @@ def _prepare(plan: Plan, likely: list[str], requests: int) -> list[str]:
 def _heed_the_grader(
     grader: psutil.Process, crashes: Path, report: int, end: Callable[[int], object]
 ) -> None:
-    """Does what signals do elsewhere. And if the grader is killed, nobody else would end a loop."""
+    """Answer the flag files that replace signals here, and end this worker if the grader dies."""
     wants_stack, wants_interrupt = map(crashes.with_suffix, (REPORT_STACK, INTERRUPT))
     while grader.is_running():
         for _ in range(25):

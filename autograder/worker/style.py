@@ -92,7 +92,7 @@ def _signature_lines(upload: Upload, file: str, parts: list[str]) -> set[int]:
 
 
 def _as_linted(source: Source) -> str:
-    """Line for line, less a notebook's text cells and magics, and with no comment that commands."""
+    """The text with its line numbers kept, less text cells, magics and pylint directives."""
     try:
         ast.parse(source.text)
         has_magics = False

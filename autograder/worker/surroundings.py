@@ -70,7 +70,7 @@ class Console:
 
 
 class Folder:
-    """The worker's folder. What a case is given, or is seen to write, goes when the case ends."""
+    """The worker's folder. Files that a case is given, or is seen to create, go when it ends."""
 
     def __init__(self) -> None:
         self.path = Path.cwd()

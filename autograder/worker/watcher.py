@@ -22,7 +22,8 @@ class Seen:
 
     has_run: bool = False
     kinds: dict[str, str] = field(default_factory=dict)  # Of each variable, as a call ended.
-    empty: dict[str, int] = field(default_factory=dict)  # The last line run when an input was.
+    # For each input that was empty in some call: the line at which that call ended.
+    empty: dict[str, int] = field(default_factory=dict)
     ended_at: int = 0  # The last line run by a call that gave None.
     attributes: list[str] = field(default_factory=list)  # Of `self`.
     vectors: list[str] = field(default_factory=list)  # What its inputs hold, such as `model.mean_`.
@@ -35,7 +36,8 @@ class Watcher:
         self.lines: defaultdict[str, set[int]] = defaultdict(set)
         self.functions: defaultdict[tuple[str, str], Seen] = defaultdict(Seen)  # By file and name.
         self.work = 0
-        self.last_return: tuple[Place, str, bool] | None = None  # Its function, and if with None.
+        # Where the latest return was, its function's name, and whether it gave None.
+        self.last_return: tuple[Place, str, bool] | None = None
         self._empty_inputs: dict[FrameType, list[str]] = {}
 
     @contextmanager
