@@ -135,9 +135,9 @@ def _kinds_of_names(reference: Program) -> Kinds:
     settings = reference.settings
     context = CallContext(reference, Answers([], [], {}, Allowance()), Budget(math.inf), {})
     context.begin_case("", "")
-    kinds: Kinds = {part.module or settings.module: {} for part in settings.functions.values()}
+    kinds: Kinds = {settings.module_of(part): {} for part in settings.functions}
     for name, part in settings.functions.items():
-        module = part.module or settings.module
+        module = settings.module_of(name)
         if not part.script and name not in kinds[module]:
             try:
                 kinds[module] = context.student.call("", action("kinds_of_names"), (module,)).result

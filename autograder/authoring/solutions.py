@@ -73,7 +73,7 @@ def _read(
         "" if replaces or scripts[1:] else "".join(scripts)
     )
     if script:
-        file = f"{settings.functions[script].module or settings.module}.py"
+        file = f"{settings.module_of(script)}.py"
         upload = replace(reference, sources=reference.sources | {file: Source(text)})
         return KnownMistake(path, script, hint, {script: upload})
     replaces = replaces or _replaced_parts(tree.body, settings)  # The audit will say it is right.
@@ -112,7 +112,7 @@ def _part_named(name: str, parts: list[str]) -> str:
 
 def _replacing(part: str, variant: str, text: str, reference: Upload, settings: Settings) -> Upload:
     """The part's file takes all that the reference's defines, and then the mistake's over it."""
-    module = settings.functions[part].module or settings.module
+    module = settings.module_of(part)
     joined = (
         "from right_version import *\n"
         "from mistake import *\n"

@@ -23,6 +23,7 @@ from autograder.common.statements import (
     DEFINITIONS,
     IMPORTS,
     bound_and_read,
+    is_future_import,
     needed,
     one_import_each,
 )
@@ -166,7 +167,7 @@ class SuiteModule(ast.NodeTransformer):
                     f"{self.path}: a check's body needs `{ast.unparse(node)}`, which is there "
                     "only for recording. Use it in @given, or in a @recorded function."
                 )
-        after_futures = sum(map(_is_future, kept))
+        after_futures = sum(map(is_future_import, kept))
         kept.insert(after_futures, ast.parse("from autograder import checks as _checks").body[0])
         return ast.unparse(ast.Module(kept, [])) + "\n"
 
@@ -240,7 +241,7 @@ class SuiteModule(ast.NodeTransformer):
     def _acts_without_a_name(self, statement: ast.stmt) -> bool:
         """A star or future import, or a statement that adds to a kept class of checks."""
         if isinstance(statement, ast.ImportFrom):
-            return statement.names[0].name == "*" or _is_future(statement)
+            return statement.names[0].name == "*" or is_future_import(statement)
         if isinstance(statement, DEFINITIONS):
             return False
         changed = [
@@ -260,10 +261,6 @@ def _attribute_set_by(statement: ast.stmt) -> str:
             is_plain = not any(call.startswith(("self.", "cls.")) for call in calls)
             return name if is_plain and not hasattr(unittest.TestCase, name) else ""
     return ""
-
-
-def _is_future(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
 
 
 def _reads(statements: Iterable[ast.stmt]) -> set[str]:

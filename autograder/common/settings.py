@@ -97,6 +97,9 @@ class Settings(Table):
         """Each function's accepted names, the proper one first."""
         return {name: [name, *function.aliases] for name, function in self.functions.items()}
 
+    def module_of(self, part: str) -> str:
+        return self.functions[part].module or self.module
+
     def file_points(self) -> float:
         checks = self.file_checks
         return checks.loads + checks.imports + checks.style + (checks.header if self.header else 0)

@@ -81,3 +81,7 @@ def one_import_each(statements: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
                 yield ast.copy_location(single, statement)
         else:
             yield statement
+
+
+def is_future_import(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.ImportFrom) and statement.module == "__future__"

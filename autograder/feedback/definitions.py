@@ -97,7 +97,7 @@ class Definitions:
 
     def file_of(self, part: str) -> str | None:
         settings = self.program.settings
-        return self.program.outline.files.get(settings.functions[part].module or settings.module)
+        return self.program.outline.files.get(settings.module_of(part))
 
     def syntax_error_in(self, function: str) -> Broken | None:
         """The syntax error in a part, unless a whole definition of it comes later."""
@@ -121,9 +121,7 @@ class Definitions:
         outline, file = self.program.outline, self.file_of(function)
         failure = Failure("missing", f"{file} does not define {function}.", cause=function)
         if not file:
-            module = (
-                self.program.settings.functions[function].module or self.program.settings.module
-            )
+            module = self.program.settings.module_of(function)
             failure.summary = f"{function} belongs in {module}.py, which is not in the upload."
             failure.advice = "Hand in all of your files together."
         if block := self.syntax_error_in(function):

@@ -132,7 +132,7 @@ class ReadingResult:
         budget, spent = self.context.budget, self.context.budget.spent
 
         def attempt() -> CaseResult:
-            budget.spent = spent
+            budget.charge(spent - budget.spent)
             tried = run_case(self.context, check, case, test)
             if isinstance(tried.error, MachineFault):
                 raise tried.error

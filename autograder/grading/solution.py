@@ -135,7 +135,7 @@ class Solution:
     def _module_of(self, name: str) -> str:
         settings = self._settings
         if self._module or name in settings.functions:
-            return self._module or settings.functions[name].module or settings.module
+            return self._module or settings.module_of(name)
         holders = [module for module, names in self._kinds.items() if name in names]
         return holders[0] if holders and settings.module not in holders else settings.module
 

@@ -193,7 +193,7 @@ def with_suite(folder: Path, settings: Settings, kinds: Kinds, job: Callable[[Su
         for load in ("load", "loads"):
             patch.setattr(pickle, load, guarding_unpickling(getattr(pickle, load)))
         # `from calculator import Calculator` must never find the student's own file.
-        for own in {part.module or settings.module for part in settings.functions.values()}:
+        for own in set(map(settings.module_of, settings.functions)):
             if own not in sys.modules and not any(folder.rglob(f"{own}.py")):
                 patch.setitem(sys.modules, own, Solution("student", own, settings, kinds))
         LOCATE_FILE.set(partial(_locate, folder))

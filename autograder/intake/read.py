@@ -64,7 +64,7 @@ def read_cells(name: str, cells: list[tuple[int, str]]) -> Upload:
 
 def add_neighbours(upload: Upload, folder: Path, settings: Settings) -> None:
     """Add what the sources use from a folder, and the other modules that `settings` names."""
-    modules = {part.module or settings.module for part in settings.functions.values()}
+    modules = set(map(settings.module_of, settings.functions))
     for file in walk.beside(folder) if len(modules) > 1 else ():
         is_wanted = file.name.endswith(".py") and file.name.removesuffix(".py") in modules
         if (

@@ -351,7 +351,8 @@ def _end_family(child: "subprocess.Popen[bytes]", patience: float) -> int:
     has_ended = system.ends_within(child.pid, patience)
     with suppress(psutil.Error):
         for descendant in psutil.Process(child.pid).children(recursive=True):
-            descendant.kill()
+            with suppress(psutil.NoSuchProcess):
+                descendant.kill()
     system.end_group(child.pid)
     child.kill()
     status = child.wait()

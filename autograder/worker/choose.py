@@ -53,8 +53,8 @@ def choose(upload: Upload, settings: Settings) -> dict[str, Choice]:
 
 def parts_by_module(settings: Settings) -> dict[str, list[str]]:
     modules: dict[str, list[str]] = {settings.module: []}
-    for name, part in settings.functions.items():
-        modules.setdefault(part.module or settings.module, []).append(name)
+    for name in settings.functions:
+        modules.setdefault(settings.module_of(name), []).append(name)
     return {module: parts for module, parts in modules.items() if parts}
 
 

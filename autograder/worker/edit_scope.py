@@ -81,7 +81,7 @@ class Scope:
 
 def home_of(loader: Loader, part: str) -> tuple[str, str]:
     """The file that a part is looked for in, and the name that it has there."""
-    module = loader.settings.functions[part].module or loader.settings.module
+    module = loader.settings.module_of(part)
     return loader.request.files.get(module, ""), loader.request.spelled[part]
 
 

@@ -66,12 +66,12 @@ class Loader:
             kit = sys.modules["check"] = ModuleType("check")
             vars(kit)["check"] = lambda *arguments, **options: None
         for name, part in self.settings.functions.items():
-            if not part.script and self._module_of(name) in self.request.files:
+            if not part.script and self.settings.module_of(name) in self.request.files:
                 self.namespace(part.module)
 
     def part(self, name: str) -> Any:
         """A graded part by its name in assignment.toml. Raises KeyError if it is not defined."""
-        module, spelled = self._module_of(name), self.request.spelled[name]
+        module, spelled = self.settings.module_of(name), self.request.spelled[name]
         file = self.request.files[module]
         if self.settings.functions[name].script:
             if parse(file, self.upload.sources[file]).broken:
@@ -103,7 +103,10 @@ class Loader:
         """The text of a part, or of any top-level definition. Raises KeyError if there is none."""
         files = list(self.request.files.values())
         if part := self.settings.functions.get(name):
-            files, name = [self.request.files[self._module_of(name)]], self.request.spelled[name]
+            files, name = (
+                [self.request.files[self.settings.module_of(name)]],
+                self.request.spelled[name],
+            )
             if part.script:
                 return self.upload.sources[files[0]].text
         for file in files:
@@ -151,9 +154,6 @@ class Loader:
                     and name not in sys.builtin_module_names
                 ):
                     sys.modules.pop(name, None)
-
-    def _module_of(self, part: str) -> str:
-        return self.settings.functions[part].module or self.settings.module
 
     def _file_for(self, module: str) -> str | None:
         return self.request.files.get(module) or self.upload.helper(self.main, module)

@@ -59,7 +59,7 @@ def changed_by(statement: ast.stmt) -> set[str]:
                 changed.add(_root(owner))
             case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store()):
                 changed.add(_root(node))
-    is_function = isinstance(statement, ast.FunctionDef)
+    is_function = isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef)
     return changed - set(local_names(statement) if is_function else ()) - {""}  # type: ignore[arg-type]
 
 

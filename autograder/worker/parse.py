@@ -10,7 +10,7 @@ from functools import cache
 from itertools import pairwise
 from types import CodeType
 
-from autograder.common.statements import DEFINITIONS, one_import_each
+from autograder.common.statements import DEFINITIONS, is_future_import, one_import_each
 from autograder.common.text import clip
 from autograder.intake.notebook import NBCONVERT_CELL
 from autograder.intake.upload import Source
@@ -148,7 +148,7 @@ def _statements(text: str, start: int = 0) -> list[ast.stmt]:
     if "get_ipython" in text:
         Magics().visit(tree)
     # Some errors, such as a stray `return`, show only here.
-    compiled([each for each in tree.body if not _is_future_import(each)], "")
+    compiled([each for each in tree.body if not is_future_import(each)], "")
     return ast.increment_lineno(tree, start).body if start else tree.body
 
 
@@ -164,15 +164,11 @@ def _repaired(lines: list[str], start: int, end: int) -> list[ast.stmt]:
     return _statements(text, start)
 
 
-def _is_future_import(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
-
-
 def _soften_annotations(parsed: Parsed) -> None:
     """Have each evaluated by the loader's hook, so that one that fails just stays text."""
-    futures = [each for each in parsed.statements if _is_future_import(each)]
+    futures = [each for each in parsed.statements if is_future_import(each)]
     stay_text = "annotations" in bindings(*futures)
-    parsed.statements = [each for each in parsed.statements if not _is_future_import(each)]
+    parsed.statements = [each for each in parsed.statements if not is_future_import(each)]
     for node in ast.walk(ast.Module(parsed.statements, [])):
         for slot in ("annotation", "returns"):
             if annotation := getattr(node, slot, None):
