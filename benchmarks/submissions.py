@@ -31,12 +31,19 @@ class Submissions:
         names = assignment.settings.names()
         accepted = assignment.accepted()
         self.right = {
-            function: [_excerpt(path, names[function]) for path in accepted] for function in names
+            function: [
+                _alone(_excerpt(path, names[function]), function, names) for path in accepted
+            ]
+            for function in names
         }
         self.wrong: dict[str, list[str]] = {function: [] for function in names}
         for known in known_mistakes(assignment):
             self.wrong[known.function] += [
-                _as_function(_excerpt(known.path, [variant]), variant, known.function)
+                _alone(
+                    _as_function(_excerpt(known.path, [variant]), variant, known.function),
+                    known.function,
+                    names,
+                )
                 for variant in known.variants
             ]
 
@@ -59,6 +66,12 @@ class Submissions:
         for path, submission in made.items():
             path.write_text(submission.source)
         return made
+
+
+def _alone(source: str, function: str, names: dict[str, list[str]]) -> str:
+    """Its own copies of the other functions are renamed, so that they replace none."""
+    others = {name for each in names if each != function for name in names[each]}
+    return re.sub(r"\w+", lambda word: word[0] + f"_for_{function}" * (word[0] in others), source)
 
 
 def _as_function(source: str, variant: str, function: str) -> str:

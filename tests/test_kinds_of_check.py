@@ -398,7 +398,7 @@ WRONG = {
         "files",
         ("FileNotFoundError",),
     ),
-    "a file that is the answer key": (
+    "a link to outside for a file": (
         changed(
             'with open("out.csv", "a", newline="") as file:',
             "__import__('os').symlink(MARK, 'out.csv')\n    if False:",
