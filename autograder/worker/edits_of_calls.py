@@ -70,7 +70,6 @@ _OPTIONS: tuple[tuple[str, str, tuple[int | str, ...]], ...] = (
     ("print", "sep", ("",)),
     ("to_csv", "index", (False,)),
     ("reset_index", "drop", (True,)),
-    ("PCA", "svd_solver", ("randomized",)),
 )
 _KEYWORDS_FOR_INPUTS = ("random_state", "n_components", "key")
 
