@@ -13,6 +13,17 @@ settings.load_profile("seeded")
 # A shell's background job ignores Ctrl-C, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# Every test in these files waits on a limit, builds a kit, or starts a browser or a kernel.
+SLOW_FILES = {
+    *("test_class_report", "test_confinement", "test_key_cache", "test_machine_trouble"),
+    *("test_notebook", "test_released_assignment", "test_stripping", "test_workers"),
+}
+
+
+def pytest_itemcollected(item):
+    if item.path.stem in SLOW_FILES:
+        item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(scope="session")
 def shared(tmp_path_factory):
