@@ -10,7 +10,7 @@ from autograder.worker.load_messages import Lint, Linted
 STYLE_SECONDS = 30
 
 
-def style_of(program: Program) -> Linted:
+def style_of(program: Program, dictated: dict[str, list[str]] | None = None) -> Linted:
     program.close()
     return retrying(lambda: _lint(program))
 

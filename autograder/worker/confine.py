@@ -79,6 +79,9 @@ class Confinement:
                 layers.append("seccomp")
         return layers
 
+    def after_fork(self, pid: int) -> None:
+        """Called in the nursery, once the worker's process id is known."""
+
     def after_worker(self, pid: int) -> None:
         if self.shared_folders:
             self.shared_folders.after_worker(_user_for(pid))
