@@ -104,6 +104,10 @@ LOCATED = {
         spoiled("(squared(x) + squared(y)) ** 0.5", "x * x - y * y"),
         *("norm", "two slips", "return x * x - y * y"),
     ),
+    "fixed index": (
+        spoiled("x <= value", "x <= values[0]"),
+        *("position", "index", "if x <= values[0]:"),
+    ),
     "unused": (
         spoiled("(squared(x) + squared(y)) ** 0.5", "np.exp(x)"),
         *("norm", "unused parameter", "def norm(x, y):"),

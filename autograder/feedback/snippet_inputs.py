@@ -21,7 +21,9 @@ MAX_INLINE = 40
 MAX_DESCRIBED = 160
 MAX_ATTRIBUTES_DESCRIBED = 3
 MAX_FILE_PASTED = 1_500
-MAX_ENCODED_BYTES = 2**16  # No larger value could be written out briefly.
+# A value whose encoding is larger than these is too long to use, so it is not written out at all.
+MAX_BYTES_INLINE = 2**9
+MAX_BYTES_PASTED = 2**16
 
 
 class Inputs:
@@ -52,16 +54,17 @@ class Inputs:
         if isinstance(value, Written):
             self.source += value.lines
             return value.expression
-        is_small = len(encoded) < MAX_ENCODED_BYTES
-        match _assignment("_", value) if is_small else []:
+        match _assignment("_", value) if len(encoded) < MAX_BYTES_INLINE else []:
             case [line] if len(literal := line.removeprefix("_ = ")) <= MAX_INLINE:
                 return literal
         name = self._variables[encoded] = self.new_name(parameter)
         if recipe := self.key.recipes.get(self.answers.position(encoded)):
             *setup, expression = recipe.splitlines()
             lines = [*setup, f"{name} = {expression}"]
+        elif self.is_whole and len(encoded) < MAX_BYTES_PASTED:
+            lines = _assignment(name, value)
         else:
-            lines = _assignment(name, value) if is_small else []
+            lines = []
         self.is_whole &= bool(lines)
         self.source += lines
         self.legend += self._described(name, value)

@@ -1,7 +1,6 @@
 """One small edit to a solution's syntax tree, and the code that results from applying some."""
 
 import ast
-import copy
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -39,20 +38,14 @@ def line_of(node: Any) -> int:
 
 def altered(node: N, **fields: Any) -> N:
     """A copy with other values in these fields. The original tree is never changed."""
-    new = copy.copy(node)
-    vars(new).update(fields)
+    new = type(node).__new__(type(node))
+    vars(new).update(vars(node), **fields)
     return new
 
 
 def written(template: str, **holes: ast.AST) -> Any:
     """The statement or expression in `template`, with nodes in place of the names in `holes`."""
-    tree = _parsed(template)
-    changes: Changes = {
-        node: holes[node.id]
-        for node in ast.walk(tree)
-        if isinstance(node, ast.Name) and node.id in holes
-    }
-    return _Filling(changes).copy(tree)
+    return _filled(_parsed(template), holes)
 
 
 @cache
@@ -61,18 +54,14 @@ def _parsed(template: str) -> ast.AST:
     return statement.value if isinstance(statement, ast.Expr) else statement
 
 
-@dataclass
-class _Filling:
-    holes: Changes
-
-    def copy(self, node: Any) -> Any:
-        if isinstance(node, list):
-            return list(map(self.copy, node))
-        if not isinstance(node, ast.AST):
-            return node
-        if node in self.holes:
-            return self.holes[node]
-        return type(node)(**{name: self.copy(value) for name, value in ast.iter_fields(node)})
+def _filled(node: Any, holes: dict[str, ast.AST]) -> Any:
+    if isinstance(node, list):
+        return [_filled(each, holes) for each in node]
+    if not getattr(node, "_fields", None):  # A plain value, or an operator.
+        return node
+    if isinstance(node, ast.Name) and node.id in holes:
+        return holes[node.id]
+    return type(node)(*[_filled(getattr(node, name), holes) for name in node._fields])
 
 
 def edited(statement: ast.stmt, edits: Iterable[Edit]) -> list[ast.stmt]:

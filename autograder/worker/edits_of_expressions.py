@@ -257,6 +257,9 @@ def _of_fixed_number(node: ast.Constant, site: Site) -> Iterator[Edit]:
     parent = site.parents[node]
     if type(node.value) not in (int, float) or isinstance(parent, ast.arguments | ast.Return):
         return
+    if isinstance(parent, ast.Subscript | ast.Tuple) and site.is_a_position(node):
+        for counter in site.counters_around(node):
+            yield replacing(node, written(counter), "index", POSSIBLE)
     is_compared = isinstance(parent, ast.Compare)
     if not (is_compared or node.value > 2 or isinstance(parent, ast.Assign)):  # type: ignore[operator]
         return
@@ -288,7 +291,7 @@ def _of_variable(node: ast.Name, site: Site) -> Iterator[Edit]:
             if other in site.inputs and name in site.set_once and site.reads[name] == 1:
                 line = site.set_once[name].lineno  # It is read only here, so blame where it is set.
                 yield Edit("set wrongly", rank, line, {node: written(other)}, name)
-            elif is_alike or other in site.unused or site.is_a_result(node):
+            elif is_alike or other in site.unused or _is_source_of_a_result(node, site):
                 yield replacing(node, written(other), "variable", rank)
     for held in site.seen.vectors if "vector" in kinds and name in site.inputs else ():
         yield replacing(node, written(held), "variable", POSSIBLE)
@@ -298,6 +301,13 @@ def _of_variable(node: ast.Name, site: Site) -> Iterator[Edit]:
     if name in counters:
         for sequence in site.inputs_of(SEQUENCES):
             yield replacing(node, written(f"{sequence}[{name}]"), "position or item", POSSIBLE)
+
+
+def _is_source_of_a_result(node: ast.Name, site: Site) -> bool:
+    """Whether it is a result, or is what a result is selected from, as in `return data[keep]`."""
+    parent = site.parents[node]
+    is_indexed = isinstance(parent, ast.Subscript) and parent.value is node
+    return site.is_a_result(parent if is_indexed else node)
 
 
 def _is_made_from(variable: str, use: ast.Name, site: Site) -> bool:
