@@ -1,25 +1,17 @@
 """`autograder new`"""
 
 import argparse
+import re
 import shutil
-import sys
 from pathlib import Path
 
 from autograder.authoring.assignment import ENGINE
 from autograder.common.errors import UsageError
 from autograder.common.text import printable
+from autograder.report.terminal import new_console
 
 # What Git, editors and file managers put into a folder by themselves.
-_CLUTTER = {
-    ".git",
-    ".idea",
-    ".vscode",
-    ".venv",
-    ".ds_store",
-    ".localized",
-    "desktop.ini",
-    "thumbs.db",
-}
+_CLUTTER = re.compile(r"\.(git|idea|vscode|venv|ds_store|localized)|desktop\.ini|thumbs\.db", re.I)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -36,10 +28,9 @@ def run(options: argparse.Namespace) -> int:
   tests/grading/        the checks
 
 In that folder, `autograder audit` proves the checks and `autograder build` packages them."""
-    encoding = sys.stdout.encoding or "utf-8"  # A pipe on Windows cannot hold every name.
-    print(message.encode(encoding, "backslashreplace").decode(encoding))
+    new_console().print(message, soft_wrap=True)
     return 0
 
 
 def _is_as_good_as_empty(folder: Path) -> bool:
-    return folder.is_dir() and all(path.name.lower() in _CLUTTER for path in folder.iterdir())
+    return folder.is_dir() and all(_CLUTTER.fullmatch(path.name) for path in folder.iterdir())

@@ -7,6 +7,7 @@ import msgspec
 
 
 def at(value: Any, *path: str) -> Any:
+    """The value under these nested keys, or None."""
     for name in path:
         value = value.get(name) if isinstance(value, dict) else None
     return value
@@ -18,6 +19,7 @@ def listed_at(value: Any, name: str) -> list[Any]:
 
 
 def number(value: Any) -> float | None:
+    """A finite number, which may be written as text, or None."""
     try:
         number = msgspec.convert(value, float, strict=False)
     except msgspec.ValidationError:

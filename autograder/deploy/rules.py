@@ -25,11 +25,13 @@ class EarlierAttempt:
 
 @dataclass
 class Timing:
+    """When a submission came and was due, and the attempts before it."""
+
     submitted: datetime | None = None
     due: datetime | None = None
     due_is_certain: bool = True  # False if somebody's extension could not be read.
-    counted_scores: list[float] = field(default_factory=list)  # Oldest first.
-    excused: list[str] = field(default_factory=list)  # When the attempts that do not count were.
+    counted_scores: list[float] = field(default_factory=list)  # Of earlier attempts, oldest first.
+    excused: list[str] = field(default_factory=list)  # The times of attempts that do not count.
 
 
 def apply_rules(report: Report, rules: Rules, timing: Timing) -> None:
@@ -71,7 +73,7 @@ def _penalty(rule: LatePenalty, late: timedelta, earned: float) -> list[Adjustme
     if percent <= 0:
         return []
     reason = f"Late penalty: {percent:g}% off for {counted(days, 'day')} late, or part of one."
-    return [Adjustment(reason, 0 - round(earned * percent / 100, 2))]
+    return [Adjustment(reason, 0 - round(earned * percent / 100, 2))]  # Never -0.0.
 
 
 def read_timing(metadata: Path) -> Timing:
@@ -102,28 +104,29 @@ def count_attempts(
 ) -> tuple[list[float], list[str]]:
     """The scores of the attempts that count, oldest first, and the times of those that do not.
 
-    Gradescope promises results only for the latest attempt, so each of our results lists all the
-    attempts excused so far. A result that is not ours breaks that chain. A zero may then have
-    been a refused upload, so it counts only if a result of ours, its own or a later one, shows
-    that it was not excused. An attempt that never got a score does not count either.
+    An attempt is excused if the upload was refused or the grader failed. Gradescope promises to
+    keep only the latest attempt's results, so each results.json of ours lists all the attempts
+    excused so far. If the latest results are not ours, that list is lost, and an earlier zero may
+    have been a refusal. So a zero counts only if its own or a later results.json has the list.
+    An attempt that never got a score does not count either.
     """
     by_time = {attempt.time: attempt for attempt in previous if attempt.time < submitted}
     excused: set[datetime] = set()
-    is_on_record = False
+    has_the_list = False
     counted_scores: list[float] = []
     for time, attempt in sorted(by_time.items(), reverse=True):
-        carried = at(attempt.results, "extra_data")
-        listed = set(filter(None, map(_time, listed_at(carried, "excused"))))
+        extra = at(attempt.results, "extra_data")
+        listed = set(filter(None, map(_time, listed_at(extra, "excused"))))
         excused |= listed
-        is_fault = at(carried, "grader_fault") in (True, "true")  # Text, in an export's YAML.
-        # A grader that failed before it read the metadata leaves a list without even itself.
-        if isinstance(at(carried, "excused"), list) and (listed or not is_fault):
-            is_on_record = True
+        is_fault = at(extra, "grader_fault") in (True, "true")  # Text, in an export's YAML.
+        # An empty list beside a fault is incomplete: that grader never read the metadata.
+        if isinstance(at(extra, "excused"), list) and (listed or not is_fault):
+            has_the_list = True
         score = number(at(attempt.results, "score")) if attempt.score is None else attempt.score
         # The two records of one moment may differ in their fractions of a second.
         if any(abs(time - other) < timedelta(seconds=1) for other in excused):
             continue
-        if is_fault or (score == 0 and not is_on_record):
+        if is_fault or (score == 0 and not has_the_list):
             excused.add(time)
         elif score is not None:
             counted_scores.append(score)

@@ -1,4 +1,4 @@
-"""Figures as small PNGs, each with a key, and with words for those who cannot see it."""
+"""Figures as small PNGs, each with a legend and an alt text."""
 
 import io
 from collections.abc import Callable

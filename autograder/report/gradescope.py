@@ -14,8 +14,8 @@ MAX_OUTPUT = 50_000  # Gradescope cuts the middle out of one that is twice as lo
 
 
 def results_json(report: Report) -> bytes:
-    # A check is shown along with the visible ones and those of its own visibility, so it may
-    # refer to these alone.
+    # Whoever can see a check also sees the visible ones and those of the same visibility, so its
+    # text ("Same cause as check 2.1") may refer to these and no others.
     visibilities = {"visible", *(result.visibility for result in report.results)}
     layouts = {each: Layout(report, also_visible=each) for each in visibilities}
     results: dict[str, Any] = {
@@ -48,7 +48,7 @@ def results_json(report: Report) -> bytes:
 
 
 def _output(blocks: list[Block]) -> str:
-    """As HTML, less the longest blocks if it is too long, since a cut would break the tags."""
+    """The blocks as HTML. If that is too long, whole blocks are dropped, so no tag is cut."""
     parts = [fragment([block]) for block in blocks]
     while len("\n".join(parts)) > MAX_OUTPUT:
         parts.remove(max(parts, key=len))
@@ -59,11 +59,11 @@ def _summary(layout: Layout) -> list[Block]:
     if not layout.was_graded:
         return [*layout.why_not_graded(), *layout.score(), *layout.notes()]
     blocks: list[Block] = [*layout.score(), *layout.all_passed()]
-    if layout.lead:
+    if first := layout.first_problem:
         # Gradescope lists the checks in order, so the cause would otherwise be far down.
-        cause = cause_of(layout.lead.example)
-        sentences = [layout.lead.failure.summary, *(b.text for b in cause if isinstance(b, Text))]
-        blocks += [layout.lead_title(), Text(" ".join(sentences), "hint")]
+        cause = cause_of(first.example)
+        sentences = [first.failure.summary, *(b.text for b in cause if isinstance(b, Text))]
+        blocks += [layout.first_problem_title(), Text(" ".join(sentences), "hint")]
         blocks += [block for block in cause if isinstance(block, Code)]
     return [*blocks, layout.table(), *layout.notes(), *layout.files()]
 

@@ -4,10 +4,11 @@ import base64
 from collections.abc import Iterable
 from html import escape
 
+from autograder.common.grouping import grouped
 from autograder.common.text import counted, printable
 from autograder.report import stylesheet
 from autograder.report.blocks import Block, Code, Scores, Snippet, Text
-from autograder.report.layout import Layout, function_title, points, printed
+from autograder.report.layout import Layout, function_title, points, printed_output
 from autograder.report.model import CheckReport, Report, total
 
 _PAGE = """<!doctype html>
@@ -29,14 +30,14 @@ _IN_NOTEBOOK = """<style>{style}</style>
 
 
 def page(report: Report, show_hidden: bool = False) -> str:
-    body = _Body(Layout(report, show_hidden), has_links=True).html()
+    body = _body(Layout(report, show_hidden), has_links=True)
     style = stylesheet.FEEDBACK + stylesheet.PAGE
     return _PAGE.format(title=_title(report), style=style, body=body)
 
 
 def for_notebook(report: Report) -> str:
     """The page as a cell's output. It has no links, since several cells would share the ids."""
-    body = _Body(Layout(report), has_links=False).html()
+    body = _body(Layout(report), has_links=False)
     return _IN_NOTEBOOK.format(style=stylesheet.FEEDBACK, body=body)
 
 
@@ -44,59 +45,53 @@ def fragment(blocks: Iterable[Block]) -> str:
     return "\n".join(map(_block, blocks))
 
 
-class _Body:
-    def __init__(self, layout: Layout, has_links: bool) -> None:
-        self.layout, self.has_links = layout, has_links
+def _body(layout: Layout, has_links: bool) -> str:
+    header = [
+        f"<h1>{_title(layout.report)}</h1>",
+        f'<div class="score">{fragment(layout.score())}</div>' if layout.score() else "",
+        fragment([*layout.why_not_graded(), *layout.all_passed()]),
+        _table(layout.table(), has_links) if layout.was_graded else "",
+        fragment([*layout.notes(), *layout.files()]),
+    ]
+    sections, main = layout.sections(), []
+    with_points_lost = [problem.function for problem in layout.problems if problem.lost]
+    for function in dict.fromkeys([*with_points_lost, *sections]):
+        anchor = f' id="part-{escape(function)}"' if has_links else ""
+        main.append(f"<section{anchor}>{_part(layout, function, sections[function])}</section>\n")
+    return f"<header>{''.join(header)}</header>\n<main>{''.join(main)}</main>"
 
-    def html(self) -> str:
-        layout = self.layout
-        header = [
-            f"<h1>{_title(layout.report)}</h1>",
-            f'<div class="score">{fragment(layout.score())}</div>' if layout.score() else "",
-            fragment([*layout.why_not_graded(), *layout.all_passed()]),
-            _table(layout.table(), self.has_links) if layout.was_graded else "",
-            fragment([*layout.notes(), *layout.files()]),
-        ]
-        sections = layout.sections()
-        order = dict.fromkeys(
-            [*(each.function for each in layout.problems if each.lost), *sections]
-        )
-        main = "\n".join(self._part(function, sections[function]) for function in order)
-        return f"<header>{''.join(header)}</header>\n<main>{main}</main>"
 
-    def _part(self, function: str, results: list[CheckReport]) -> str:
-        """Each problem once. The checks that repeat it, and those that passed, are folded away."""
-        examples = [p.example for p in self.layout.problems if p.function == function]
-        repeats = [each for each in results if each.failure and not self.layout.is_example(each)]
-        passed = [result for result in results if not result.failure]
-        html = [f"<h2>{_text(function_title(function))} {_points(*total(results))}</h2>"]
-        html += map(self._check, examples)
-        if repeats:
-            label = counted(len(repeats), "more failed check" if examples else "failed check")
-            html.append(_folded(label, map(self._check, repeats)))
-        if passed:
-            html.append(
-                _folded(f"{counted(len(passed), 'check')} passed", map(self._check, passed))
-            )
-        if printing := {result.printed: result for result in reversed(results) if printed(result)}:
-            outputs = [
-                _block(Code(f"In check {result.number}", result.printed.rstrip()))
-                for result in reversed(printing.values())
-            ]
-            html.append(_folded("What your code printed", outputs))
-        if pending := self.layout.pending.get(function):
-            html.append(_block(Text(f"{counted(round(pending, 6), 'point')} pending.", "quiet")))
-        anchor = f' id="part-{escape(function)}"' if self.has_links else ""
-        return f"<section{anchor}>{''.join(html)}</section>"
+def _part(layout: Layout, function: str, results: list[CheckReport]) -> str:
+    """Each problem once. The checks that repeat it, and those that passed, are folded away."""
+    examples = [problem.example for problem in layout.problems if problem.function == function]
+    repeats = [each for each in results if each.failure and each not in examples]
+    passed = [each for each in results if not each.failure]
+    printing = grouped(filter(printed_output, results), lambda result: result.printed)
+    outputs = [Code(f"In check {own[0].number}", text.rstrip()) for text, own in printing.items()]
+    failed = counted(len(repeats), "more failed check" if examples else "failed check")
+    html = [
+        f"<h2>{_text(function_title(function))} {_points(*total(results))}</h2>",
+        _checks(layout, examples),
+        _folded(failed, _checks(layout, repeats)),
+        _folded(f"{counted(len(passed), 'check')} passed", _checks(layout, passed)),
+        _folded("What your code printed", fragment(outputs)),
+    ]
+    if pending := layout.pending.get(function):
+        html.append(_block(Text(f"{counted(round(pending, 6), 'point')} pending.", "quiet")))
+    return "".join(html)
 
-    def _check(self, result: CheckReport) -> str:
+
+def _checks(layout: Layout, results: list[CheckReport]) -> str:
+    html = ""
+    for result in results:
         status = "failed" if result.failure else "passed"
         mark = f"<b>{status.capitalize()}</b>"
-        if self.layout.lead and result is self.layout.lead.example:
-            status, mark = "lead", f'<b class="bad">{self.layout.lead_title().label}:</b>'
+        if layout.first_problem and result is layout.first_problem.example:
+            status, mark = "lead", f'<b class="bad">{layout.first_problem_title().label}:</b>'
         title = _text(f"{result.number} {result.title}")
         heading = f"<h3>{mark} {title} {_points(result.score, result.max_score)}</h3>"
-        return f'<div class="check {status}">{heading}{fragment(self.layout.details(result))}</div>'
+        html += f'<div class="check {status}">{heading}{fragment(layout.details(result))}</div>'
+    return html
 
 
 def _text(text: str) -> str:
@@ -111,8 +106,8 @@ def _points(earned: float, possible: float) -> str:
     return f'<span class="quiet">({points(earned, possible)})</span>' if possible else ""
 
 
-def _folded(label: str, parts: Iterable[str]) -> str:
-    return f"<details><summary>{label}</summary>{''.join(parts)}</details>"
+def _folded(label: str, content: str) -> str:
+    return f"<details><summary>{label}</summary>{content}</details>" if content else ""
 
 
 def _table(scores: Scores, has_links: bool = False) -> str:

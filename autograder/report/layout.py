@@ -1,5 +1,6 @@
 """What the feedback says, as blocks that each medium arranges and draws in its own way."""
 
+from autograder.common.grouping import grouped
 from autograder.common.settings import FILE
 from autograder.common.text import clip, counted, listing
 from autograder.report.blocks import Block, Code, Row, Scores, Snippet, Text, Tone
@@ -24,7 +25,7 @@ def some_of(names: list[str]) -> str:
     return listing(names)
 
 
-def printed(result: CheckReport) -> list[Block]:
+def printed_output(result: CheckReport) -> list[Block]:
     return [Code("Your code printed", result.printed.rstrip())] if result.printed.strip() else []
 
 
@@ -37,7 +38,7 @@ class Layout:
         self.report = report
         self.was_graded = not (report.refusal or report.fault)
         self.shown: list[CheckReport] = []
-        self.pending = dict(report.left_out)
+        self.pending = dict(report.left_out)  # By function, the points of checks not shown.
         for each in report.results:
             if show_hidden or each.visibility in ("visible", also_visible):
                 self.shown.append(each)
@@ -45,8 +46,8 @@ class Layout:
                 self.pending[each.function] = self.pending.get(each.function, 0) + each.max_score
         self.problems = find_problems(self.shown, report.unwritten) if self.was_graded else []
         self._problem_of = {each.id: p for p in self.problems for each in p.checks}
-        # The problem to fix first. One that costs no points is never put forward like that.
-        self.lead = next((problem for problem in self.problems if problem.lost), None)
+        # The problem to fix first: the first that costs points.
+        self.first_problem = next((problem for problem in self.problems if problem.lost), None)
 
     def sections(self) -> dict[str, list[CheckReport]]:
         """The checks to show for each function. A function may have only pending ones."""
@@ -79,7 +80,7 @@ class Layout:
             text += f" on the visible checks, with {waiting} pending"
         if report.only:
             return [Text(f"{text}. The rest was not graded.", tone, f"{report.only} only")]
-        if self.pending:
+        if self.pending:  # An adjustment's points could give away the hidden checks' score.
             return [Text(text, tone, "Subtotal"), *reasons]
         return [
             Text(points(report.score, possible), tone, "Score"),
@@ -107,16 +108,16 @@ class Layout:
         return graded + ([Text(listing(report.hand_in), label="Hand in")] if report.hand_in else [])
 
     def next_step(self) -> Text:
-        report = self.report
+        report, first = self.report, self.first_problem
         if report.fault:
             step = "show this to your instructor."
         elif report.refusal:
             step = "put that right, and check again."
-        elif self.lead and self.lead.failure.kind == "fault":
+        elif first and first.failure.kind == "fault":
             step = "tell your instructor about the broken check."
-        elif self.lead:
-            verb = "write" if self.lead.is_unwritten else "fix"
-            function = self.lead.failure.depends_on or self.lead.function
+        elif first:
+            verb = "write" if first.is_unwritten else "fix"
+            function = first.failure.depends_on or first.function
             step = f"{verb} {function_title(function)}, and check again."
         elif report.only:
             step = "check the whole assignment."
@@ -127,20 +128,16 @@ class Layout:
             step = "hand in your work." if report.hand_in else "nothing is left to fix."
         return Text(step, label="Next")
 
-    def lead_title(self) -> Text:
-        assert self.lead
-        check = self.lead.example
+    def first_problem_title(self) -> Text:
+        assert self.first_problem
+        check = self.first_problem.example
         where = f"{function_title(check.function)}, check {check.number}"
-        is_fault = self.lead.failure.kind == "fault"
+        is_fault = self.first_problem.failure.kind == "fault"
         label = "Tell your instructor" if is_fault else "Fix this first"
         return Text(f"{where} ({check.title})", "bad", label)
 
-    def is_example(self, result: CheckReport) -> bool:
-        """Whether this is the check with which its problem is explained."""
-        return result.id in self._problem_of and self._problem_of[result.id].example is result
-
     def details(self, result: CheckReport) -> list[Block]:
-        """A check's own evidence. The cause is given once, with its problem's example."""
+        """What to say of one check. A cause that several share is given only with the example."""
         if result.failure is None:
             return [Text(result.skipped, "quiet", "Skipped")] if result.skipped else []
         if not self.was_graded:
@@ -228,7 +225,7 @@ def _faulty_line(diagnosis: Diagnosis | None) -> list[Block]:
 
 
 def changes(before: Report | None, after: Report, show_hidden: bool) -> list[Text]:
-    """What a save has changed."""
+    """For --watch: how the score and the checks differ from the last save's."""
     shown = Layout(after, show_hidden).shown
     score = points(*total(shown))
     label = f"Now ({after.only} only)" if after.only else "Now"
@@ -246,9 +243,7 @@ def changes(before: Report | None, after: Report, show_hidden: bool) -> list[Tex
 
 
 def _by_function(results: list[CheckReport]) -> str:
-    numbers: dict[str, list[str]] = {}
-    for result in results:
-        numbers.setdefault(function_title(result.function), []).append(result.number)
-    if len(numbers) > 2:
-        return f"{counted(len(results), 'check')} of {some_of(list(numbers))}"
-    return ", ".join(f"{name} ({some_of(each)})" for name, each in numbers.items())
+    groups = grouped(results, lambda result: function_title(result.function))
+    if len(groups) > 2:
+        return f"{counted(len(results), 'check')} of {some_of(list(groups))}"
+    return ", ".join(f"{name} ({some_of([r.number for r in own])})" for name, own in groups.items())

@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from autograder.common.grouping import grouped
+
 Visibility = Literal["visible", "hidden", "after_due_date", "after_published"]
 
 
@@ -18,11 +20,13 @@ class Images(Struct, tag=True):
         return min(0, *pixels), max(0, *pixels)
 
     def reach(self) -> float:
-        """The size of a pixel that is drawn in the strongest shade."""
+        """The largest absolute value of a pixel, which is drawn in the strongest shade."""
         return max(map(abs, self.bounds())) or 1
 
 
 class Curve(Struct, tag=True):
+    """Values against a threshold, where the answer is a position among them, counted from 1."""
+
     label: str
     values: list[float]
     threshold: float
@@ -31,6 +35,8 @@ class Curve(Struct, tag=True):
 
 
 class Points(Struct, tag=True):
+    """Scatter plots by their captions, "expected" and "returned"."""
+
     panels: dict[str, list[list[float]]]
 
 
@@ -46,7 +52,7 @@ class Failure(Struct):
     returned: str = ""
     trace: str = ""
     printed: str = ""
-    reproduce: str = ""
+    reproduce: str = ""  # Code that the student can paste to see the failure.
     is_withheld: bool = False  # By @hide_errors.
     figure: Figure | None = None
     depends_on: str = ""  # Another graded function, whose fault makes this one fail.
@@ -59,7 +65,7 @@ class Hint(Struct):
 
 
 class Diagnosis(Struct):
-    """Where a fault that is no known mistake lies, and what kind of slip it is."""
+    """The kind and the place of a slip, as found from the student's code."""
 
     kind: str
     text: str
@@ -86,7 +92,7 @@ class CheckReport(Struct, kw_only=True):
 
 
 class Adjustment(Struct):
-    """A course rule at work. The points are not shown while they would reveal hidden checks."""
+    """A change to the score by a course rule or by the instructor."""
 
     reason: str
     points: float
@@ -105,9 +111,10 @@ class Report(Struct, kw_only=True):
     has_no_work: bool = False  # Then there is no score, unless the instructor sets one.
     notes: list[str] = field(default_factory=list)
     adjustments: list[Adjustment] = field(default_factory=list)
-    excused: list[str] = field(default_factory=list)  # When the attempts that do not count were.
+    excused: list[str] = field(default_factory=list)  # The times of attempts that do not count.
     left_out: dict[str, float] = field(default_factory=dict)  # Hidden points that a kit lacks.
-    behaviours: dict[str, str] = field(default_factory=dict)  # Alike where functions fail alike.
+    # By function, a text that is equal for two submissions if they fail in the same way.
+    behaviours: dict[str, str] = field(default_factory=dict)
     key: str = ""
     confinement: list[str] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
@@ -131,16 +138,13 @@ class Report(Struct, kw_only=True):
         return bool(self.fault) or any(failure.kind == "fault" for failure in failures)
 
     def restrict_to(self, function: str) -> None:
-        """Make this a report on one function, which says that it is no whole grade."""
+        """Drop the results of every other function, as --only asks."""
         self.only = function
         self.results = [result for result in self.results if result.function == function]
         self.left_out = {name: each for name, each in self.left_out.items() if name == function}
 
     def by_function(self) -> dict[str, list[CheckReport]]:
-        groups: dict[str, list[CheckReport]] = {}
-        for result in self.results:
-            groups.setdefault(result.function, []).append(result)
-        return groups
+        return grouped(self.results, lambda result: result.function)
 
 
 def total(results: list[CheckReport]) -> tuple[float, float]:

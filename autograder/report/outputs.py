@@ -1,4 +1,4 @@
-"""Delivering a Report to whoever asked at a command line."""
+"""Printing a Report, and writing the files that the command line asked for."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,12 +1,13 @@
 """Failed checks, gathered by their cause and put in the order in which to fix them."""
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass
 
+from autograder.common.grouping import grouped
 from autograder.common.settings import FILE
 from autograder.report.model import CheckReport, Failure
 
-# Up to these lengths, one is as quick to read as another, so the earliest check is preferred.
+# A shorter call or snippet makes a better example, but below these lengths it no longer matters.
 SHORT_CALL, SHORT_SNIPPET = 130, 400
 
 
@@ -23,6 +24,8 @@ class Problem:
         self.failure = failure_of(self.example)
         self.lost = sum(check.max_score - check.score for check in self.checks)
         self.has_known_cause = bool(_cause(self.example))
+        # Whether it costs points through code that the student wrote in this very function.
+        self.is_own_mistake = bool(self.lost) and not (self.is_unwritten or self.failure.depends_on)
 
 
 def failure_of(check: CheckReport) -> Failure:
@@ -32,27 +35,25 @@ def failure_of(check: CheckReport) -> Failure:
 
 def find_problems(results: list[CheckReport], unwritten: list[str]) -> list[Problem]:
     """The problems among these results, with the one to fix first at the front."""
-    groups: dict[tuple[str, str], list[CheckReport]] = {}
-    for check in results:
-        if check.failure:
-            cause = _cause(check)
-            groups.setdefault((cause, "" if cause else check.function), []).append(check)
+    failed = (check for check in results if check.failure)
+    groups = grouped(failed, lambda check: _cause(check) or (check.function,))
     problems = [Problem(checks, _is_unwritten(checks[0], unwritten)) for checks in groups.values()]
 
     # The points that a function loses through another one count towards that other one.
     failing = {check.function for problem in problems for check in problem.checks}
     blames = {p.function: p.failure.depends_on for p in problems if p.failure.depends_on in failing}
-    at_stake: Counter[str] = Counter()
+    at_stake: dict[str, float] = defaultdict(float)
     for problem in problems:
-        at_stake[_root(problem, blames)] += problem.lost  # type: ignore[assignment]
+        at_stake[_root(problem, blames)] += problem.lost
     holds_up_others = {_root(problem, blames) for problem in problems if problem.failure.depends_on}
 
     def priority(problem: Problem) -> tuple[float, ...]:
+        """Lower comes first, so each True here moves a problem back."""
         can_wait = problem.is_unwritten and problem.function not in holds_up_others
         return (
             problem.failure.kind == "fault",  # Not the student's to fix.
             not problem.lost,
-            _root(problem, blames) != problem.function,
+            _root(problem, blames) != problem.function,  # Another function is the cause.
             can_wait,
             0 if can_wait else -at_stake[problem.function],  # Stubs keep the handout's order.
             0 if can_wait else -problem.lost,

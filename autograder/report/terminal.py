@@ -10,7 +10,14 @@ from typing import TYPE_CHECKING
 
 from autograder.common.text import counted
 from autograder.report.blocks import Block, Scores, Snippet, Text
-from autograder.report.layout import Layout, function_title, in_brief, points, printed, some_of
+from autograder.report.layout import (
+    Layout,
+    function_title,
+    in_brief,
+    points,
+    printed_output,
+    some_of,
+)
 from autograder.report.model import CheckReport, Images, Report, total
 from autograder.report.problems import Problem
 from autograder.report.terminal_lines import COLUMNS, UNLIMITED, Line, Screen, plain, rows
@@ -26,7 +33,7 @@ _BLANK: Line = []
 
 @dataclass(frozen=True)
 class Detail:
-    """How much the short report shows. As it stands, this is the least."""
+    """How much the short report shows. The defaults are the least that it can."""
 
     text_rows: int = 3
     code_rows: int = 4
@@ -38,7 +45,7 @@ class Detail:
     has_passed_rows: bool = False
 
 
-# What to add while there is room, the most useful first.
+# What to add to the least while there is room, the most useful first.
 _ADDITIONS: tuple[dict[str, int], ...] = (
     {"notes": 1},
     {"text_rows": 8},
@@ -72,7 +79,7 @@ def print_report(
     is_unicode = "utf" in (sys.stdout.encoding or "").lower()
     screen = Screen(is_terminal, max(width, 40), is_unicode)
     lines = report_lines(layout, screen, show_all, footer)
-    if not is_terminal:  # Which spares the time that rich takes to import.
+    if not is_terminal:  # Plain text needs no rich, which is slow to import.
         try:
             print(as_text(lines), flush=True)
         except BrokenPipeError:  # The reader, such as `head`, has seen enough.
@@ -88,7 +95,7 @@ def print_report(
 
 
 def details_text(report: Report, result: CheckReport) -> str:
-    """One check's failure in full, for a reader who sees no other."""
+    """One check's failure in full, with no reference to other checks, as pytest shows it."""
     alone = Report(title=report.title, results=[result], refusal=report.refusal)
     return as_text(_drawn(Screen(), Layout(alone, show_hidden=True).details(result))) + "\n"
 
@@ -114,10 +121,9 @@ def report_lines(
         return _short_report(layout, screen, detail) + _drawn(screen, ending)
 
     # Measured as an 80-column terminal would show it, whatever it is then shown on.
-    standard, room = Screen(wraps=True), _room(layout)
-    detail = Detail()
-    for addition in _ADDITIONS:
-        detail = replace(detail, **addition)  # type: ignore[arg-type]
+    standard, room = Screen(wraps=True), _max_rows(layout)
+    everything = {name: value for each in _ADDITIONS for name, value in each.items()}
+    detail = Detail(**everything)  # type: ignore[arg-type]
     if rows(lines(detail, standard)) > room:
         detail = Detail()
         for addition in _ADDITIONS:
@@ -127,15 +133,11 @@ def report_lines(
     return lines(detail, screen)
 
 
-def _room(layout: Layout) -> int:
-    if not layout.lead:  # Whoever asks about one function may be after what it printed.
-        asks_for_more = layout.report.only and any(map(printed, layout.shown))
+def _max_rows(layout: Layout) -> int:
+    if not layout.first_problem:  # With --only, there is room for what the function printed.
+        asks_for_more = layout.report.only and any(map(printed_output, layout.shown))
         return ROWS_FOR_ONE_FUNCTION if asks_for_more else ROWS_FOR_FULL_MARKS
-    wrong = {
-        problem.function
-        for problem in layout.problems
-        if problem.lost and not (problem.is_unwritten or problem.failure.depends_on)
-    }
+    wrong = {problem.function for problem in layout.problems if problem.is_own_mistake}
     return ROWS_FOR_ONE_FUNCTION + ROWS_FOR_EACH_FURTHER_FUNCTION * max(len(wrong) - 1, 0)
 
 
@@ -147,33 +149,23 @@ def _short_report(layout: Layout, screen: Screen, detail: Detail) -> list[Line]:
             lines += screen.draw(block, indent, max_rows)
         return lines
 
-    gap = [_BLANK] if layout.lead else []
-    lines = [_title(layout), *gap]
-    if layout.lead:
+    first = layout.first_problem
+    lines = [_title(layout)]
+    if first:
         blocks = [
             block
-            for block in layout.details(layout.lead.example)
+            for block in layout.details(first.example)
             if (detail.has_snippet or not isinstance(block, Snippet))
             and (detail.has_picture or not isinstance(block, Images))
         ]
-        lines += [*drawn([layout.lead_title()]), *drawn(blocks, 2), _BLANK]
-    # The table has a row for each stub, and for each function that fails through another.
-    others = [
-        problem
-        for problem in layout.problems
-        if problem.lost
-        and problem is not layout.lead
-        and not (problem.is_unwritten or problem.failure.depends_on)
-    ]
+        lines += [_BLANK, *drawn([layout.first_problem_title()]), *drawn(blocks, 2), _BLANK]
+    # A stub, or a function that fails through another, gets only its row in the table.
+    others = [each for each in layout.problems if each.is_own_mistake and each is not first]
     for problem in others[: detail.other_problems]:
-        first, *cause = in_brief(problem)
-        lines += [*drawn([first]), *drawn(cause, 2), *gap]
-    if (
-        layout.report.only
-        and detail.has_printed
-        and not (layout.lead and layout.lead.failure.printed)
-    ):
-        lines += drawn(next(filter(None, map(printed, layout.shown)), []))
+        summary, *cause = in_brief(problem)
+        lines += [*drawn([summary]), *drawn(cause, 2), _BLANK]
+    if layout.report.only and detail.has_printed and not (first and first.failure.printed):
+        lines += drawn(next(filter(None, map(printed_output, layout.shown)), []))
     lines += drawn(_table(layout, detail.has_passed_rows))
     notes = [*(_as_note(each) for each in layout.problems if not each.lost), *layout.notes()]
     lines += drawn(notes[: detail.notes])
@@ -201,9 +193,9 @@ def _table(layout: Layout, is_whole: bool) -> list[Block]:
 
 def _what_all_adds(layout: Layout, unseen_notes: int) -> Text:
     more = f", {counted(unseen_notes, 'more note')}" if unseen_notes else ""
-    more += ", and what your code printed" if any(map(printed, layout.shown)) else ""
-    lead = layout.lead
-    if lead and not more and not isinstance(lead.failure.figure, Images | None):
+    more += ", and what your code printed" if any(map(printed_output, layout.shown)) else ""
+    first = layout.first_problem
+    if first and not more and not isinstance(first.failure.figure, Images | None):
         more = ", and --html FILE draws a chart of this fault"
     return Text(f"--all shows every check{more}.", "quiet")
 
@@ -221,15 +213,13 @@ def _whole_report(layout: Layout, screen: Screen) -> list[Line]:
             blocks = layout.details(result)
             if not result.failure and result.printed not in seen:
                 seen.add(result.printed)
-                blocks += printed(result)
+                blocks += printed_output(result)
             lines += [_heading(result), *_drawn(screen, blocks, 2)]
             lines += [_BLANK] if len(blocks) > 1 and result is not results[-1] else []
     summary: list[Block] = [layout.table(), *layout.notes(), *layout.files(), *layout.all_passed()]
-    return [
-        *lines,
-        _BLANK,
-        *_drawn(screen, summary + ([layout.lead_title()] if layout.lead else [])),
-    ]
+    if layout.first_problem:
+        summary.append(layout.first_problem_title())
+    return [*lines, _BLANK, *_drawn(screen, summary)]
 
 
 def _title(layout: Layout) -> Line:

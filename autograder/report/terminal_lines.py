@@ -1,5 +1,6 @@
 """Blocks as lines of text, with a count of the rows that they take on a screen."""
 
+import math
 import textwrap
 import unicodedata
 from dataclasses import dataclass
@@ -26,8 +27,9 @@ def rows(lines: list[Line]) -> int:
 
 
 def _rows(text: str) -> int:
+    """A wide character, such as a Chinese one, takes two columns."""
     wide = 0 if text.isascii() else sum(unicodedata.east_asian_width(c) in "WF" for c in text)
-    return max(1, -(-(len(text) + wide) // COLUMNS))
+    return max(1, math.ceil((len(text) + wide) / COLUMNS))
 
 
 @dataclass
@@ -71,7 +73,7 @@ class Screen:
         fits = len(plain(one_line)) <= self.width if self.wraps else rows([one_line]) <= max_rows
         if fits and "\n" not in block.text:
             return [one_line]
-        bar = f"{margin}| "  # Keeps a student's lines from passing for the grader's.
+        bar = f"{margin}| "  # So that a student's output cannot imitate the grader's lines.
         lines = block.text.split("\n")
         if sum(_rows(bar + line) for line in lines) > max_rows:
             lines = _around_focus(block, COLUMNS - len(bar), max_rows)
