@@ -15,11 +15,16 @@ from scenarios.scenario import LONG, zipped
 from toy import DOUBLE, toy
 
 from autograder.common.settings import Function, Settings
-from autograder.intake.read import read_cells
+from autograder.intake.read import read_cells, read_with_neighbours
 from autograder.worker.load_messages import Survey
 from autograder.worker.survey import survey
 
-SETTINGS = "header = []\n[file_checks]\nloads = 1\nimports = 1\n[limits]\nload_seconds = 2\n"
+SETTINGS = """
+header = []
+diagnosis = false
+file_checks = {loads = 1, imports = 1}
+limits = {load_seconds = 1}
+"""
 CHECKS = """
     @weight(5)
     @visibility("hidden")
@@ -405,6 +410,17 @@ def test_a_file_is_graded_without_its_neighbours(graded, folder):
     for neighbour in ("bob.py", "grades.csv"):
         assert f"mentions {neighbour}, but was graded alone" in feedback(alone.results)
     assert grade(folder, cwd=graded / "toy").results["score"] == FULL
+
+
+@pytest.mark.parametrize("content", ["", "\n", b"%PDF" + bytes(100)])
+def test_a_second_module_with_no_code_does_not_refuse_the_first(content, tmp_path):
+    parts = {"double": Function(), "half": Function(module="more")}
+    write(tmp_path, {"toy.py": DOUBLE, "more.py": content})
+    upload = read_with_neighbours(
+        tmp_path / "toy.py", Settings(title="", module="toy", functions=parts)
+    )
+    assert upload.candidates == ["toy.py"]
+    assert ("is a PDF" in upload.passed_over.get("more.py", "")) == isinstance(content, bytes)
 
 
 SCRAPS = [line for each in NOTEBOOKS.values() for cell in each for line in cell.split("\n")]

@@ -35,20 +35,20 @@ def computed_names(text: str) -> Callable[[str], bool]:
 
 
 class Companions:
-    """Files, indexed so that the search takes time in proportion to their number."""
+    """The files that a source might use. Modules are indexed by name, to keep the search fast."""
 
     def __init__(self, files: Iterable[File]) -> None:
         self._modules: dict[str, list[File]] = defaultdict(list)
-        self._data: list[File] = []
+        self.data: list[File] = []
         for file in files:
             path = PurePosixPath(file.name)
             if path.suffix in (".py", ".ipynb"):
                 name = path.parent.name if path.stem == "__init__" else path.stem
                 self._modules[_first_word(name)].append(file)
                 if path.stem == "__init__":
-                    self._modules["."].append(file)
+                    self._modules["."].append(file)  # Any relative import may need it.
             else:
-                self._data.append(file)
+                self.data.append(file)
 
     def modules_of(self, source: Source) -> list[File]:
         """The files that the source may import, less those that an earlier call gave."""
@@ -56,26 +56,24 @@ class Companions:
         return [file for name in sorted(names) for file in self._modules.pop(name, [])]
 
     def named_in(self, text: str) -> dict[str, File]:
-        """Data files, by the text's spelling: macOS and Windows forgive case and accents' form."""
+        """The data files that the text names, each under the name as the text spells it.
+
+        On macOS and Windows, that spelling may differ from the file's in case or Unicode form.
+        """
         lowered = text.lower()
         words = set(re.findall(r"\w+", unicodedata.normalize("NFC", lowered)))
         found = {}
-        for file in self._data:
+        for file in self.data:
             folder, slash, name = file.name.rpartition("/")
             if "." not in name:  # Such a name is also an ordinary word, unless it ends a string.
                 if name.lower() in words and re.search(rf"""["'/]{re.escape(name)}["']""", text):
                     found[file.name] = file
             elif words.issuperset(re.findall(r"\w+", name.lower())):
                 for form in (name, unicodedata.normalize("NFD", name)):
-                    if (start := text.find(form)) >= 0 or (
-                        start := lowered.find(form.lower())
-                    ) >= 0:
+                    start = text.find(form) if form in text else lowered.find(form.lower())
+                    if start >= 0:
                         found[folder + slash + text[start : start + len(form)]] = file
         return found
-
-    def maybe_used_by(self, text: str) -> list[File]:
-        may_open = computed_names(text)
-        return [file for file in self._data if may_open(file.name)]
 
 
 def add_companions(upload: Upload, files: Iterable[File]) -> None:
@@ -84,14 +82,20 @@ def add_companions(upload: Upload, files: Iterable[File]) -> None:
     pending = list(upload.sources.values())
     for source in pending:
         for file in companions.modules_of(source):
-            if file.name not in upload.sources and room > 0 and (module := _module(file, upload)):
+            if (
+                file.name not in upload.sources
+                and room > 0
+                and (module := read_module(file, upload))
+            ):
                 upload.sources[file.name] = module
                 pending.append(module)
                 room -= len(module.text)
     text = "\n".join(source.text for source in pending)
     named = companions.named_in(text)
-    unnamed = {file.name: file for file in companions.maybe_used_by(text)}
-    # A zip is laid out as a file or as a folder, never as both. One that holds code is a folder.
+    may_open = computed_names(text)
+    unnamed = {file.name: file for file in companions.data if may_open(file.name)}
+    # In the worker's folder, a.zip cannot be both a file and the folder of its members. If it
+    # holds code, it is the folder.
     folders = {str(folder) for name in upload.sources for folder in PurePosixPath(name).parents}
     for name, file in (named | unnamed).items():
         is_in_a_zip = any(str(folder) in upload.data for folder in PurePosixPath(name).parents)
@@ -109,7 +113,8 @@ def add_companions(upload: Upload, files: Iterable[File]) -> None:
             )
 
 
-def _module(file: File, upload: Upload) -> Source | None:
+def read_module(file: File, upload: Upload) -> Source | None:
+    """None if it cannot be read, and then the upload gets a note of the cause."""
     try:
         found = read_source(file)
     except UploadError as problem:

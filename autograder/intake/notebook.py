@@ -15,7 +15,7 @@ import msgspec
 from autograder.intake.upload import Source
 
 MAX_SOURCE_BYTES = 2**20
-MAX_CONTAINERS = 2_000_000  # Each costs far more as an object than as a bracket.
+MAX_CONTAINERS = 2_000_000  # Of JSON lists and objects, which take much memory once parsed.
 MAX_TEXT_LINE = 500  # A text cell may have a whole picture in one line.
 
 Written = dict[str, str]  # The text of each file that %%writefile makes.
@@ -100,13 +100,13 @@ def source_of_cells(
     text_cells: Iterable[int] = (),
     prompts: dict[int, int] | None = None,
 ) -> tuple[Source, Written]:
-    """From each cell's number and text."""
+    """One source from each cell's number and text. The other arguments are as in Source."""
     lines: list[str] = []
     starts, prose, written = [], set(text_cells), Written()
     for number, text in cells:
         starts.append((len(lines) + 1, number))
         body = re.split(r"\r\n?|\n", text)
-        if number in prose:  # One may be the opening comment, or hold a misplaced answer.
+        if number in prose:  # Kept, since it may be the header comment or a misplaced answer.
             lines += [f"# {line[:MAX_TEXT_LINE]}" for line in body]
         else:  # The empty line is room for END_CAPTURE.
             lines += _code_cell([*body, ""] if "%%capture" in text else body, written)
@@ -125,7 +125,7 @@ def read_script(text: str) -> tuple[Source, Written]:
     if not (_COLAB_COMMENTED in text or any(sign.search(text) for sign in signs)):
         return Source(text), written
     _restore_colab_magics(lines, written)
-    edges = [
+    edges = [  # The line at which each cell starts.
         at
         for at, line in enumerate(lines)
         if NBCONVERT_CELL.match(line) or _VS_CODE_CELL.match(line)
@@ -152,11 +152,11 @@ def _text_of(cell: _Cell) -> str:
     # Format 2 stores a cell's lines without their ends.
     lacks_line_ends = lines is cell.input and isinstance(lines, list) and "\n" not in lines[0]
     joint = "\n" if lacks_line_ends else ""
-    return joint.join(lines).encode(errors="replace").decode()  # JSON allows half a character.
+    return joint.join(lines).encode(errors="replace").decode()  # JSON allows lone surrogates.
 
 
 def _code_cell(body: list[str], written: Written, may_be_indented: bool = True) -> list[str]:
-    """The cell's lines as Python, and as many of them."""
+    """The cell's lines as Python. Their number stays the same, so that line numbers hold."""
     code = [at for at, line in enumerate(body) if line.strip() and line.lstrip()[0] != "#"]
     while code and (magic := _CELL_MAGIC.match(body[code[0]])) and magic[1] in PYTHON_CELL_MAGICS:
         name = captured_name(magic[2]) if magic[1] == "capture" else ""

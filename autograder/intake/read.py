@@ -9,7 +9,7 @@ from autograder.common.errors import UploadError, UsageError
 from autograder.common.settings import Settings
 from autograder.common.text import clip, counted, listing
 from autograder.intake import walk
-from autograder.intake.companions import Companions, add_companions
+from autograder.intake.companions import Companions, add_companions, read_module
 from autograder.intake.notebook import MAX_SOURCE_BYTES, source_of_cells
 from autograder.intake.sources import claims_code, read_source, with_written_files
 from autograder.intake.upload import Source, Upload
@@ -46,7 +46,10 @@ def read_path(path: Path, settings: Settings) -> Upload:
 
 
 def read_with_neighbours(path: Path, settings: Settings) -> Upload:
-    """As read_path, but a file brings what it uses from its folder. Only for one's own work."""
+    """As read_path, but a file brings the modules and data that it uses from its folder.
+
+    Only for one's own work, since a student's file could otherwise ask for a classmate's.
+    """
     if not path.is_file():
         return read_path(path, settings)
     file = walk.on_disk(path.name, path)
@@ -65,15 +68,10 @@ def read_cells(name: str, cells: list[tuple[int, str]]) -> Upload:
 def add_neighbours(upload: Upload, folder: Path, settings: Settings) -> None:
     """Add what the sources use from a folder, and the other modules that `settings` names."""
     modules = set(map(settings.module_of, settings.functions))
+    wanted = {f"{module}.py" for module in modules} - set(upload.sources)
     for file in walk.beside(folder) if len(modules) > 1 else ():
-        is_wanted = file.name.endswith(".py") and file.name.removesuffix(".py") in modules
-        if (
-            is_wanted
-            and file.name not in upload.sources
-            and file.size
-            and (found := read_source(file))
-        ):
-            upload.sources[file.name] = found[0]
+        if file.name in wanted and (source := read_module(file, upload)) and source.text:
+            upload.sources[file.name] = source
             upload.candidates.append(file.name)
     known = 0
     while known < len(upload.sources):  # A helper may name a further folder.
@@ -92,6 +90,7 @@ def _neighbours(upload: Upload, folder: Path) -> list[File]:
 
 
 def read_files(found: Iterable[File], settings: Settings) -> Upload:
+    """Raises UploadError, with advice for the student, if none of the files can be graded."""
     with_zips = walk.with_zips_opened(found)
     files = [file for file in with_zips if not file.is_opened_zip]
     names = {file.name for file in files}
@@ -107,9 +106,10 @@ def read_files(found: Iterable[File], settings: Settings) -> Upload:
                 data |= its_data
         except UploadError as problem:
             problems[file.name] = str(problem)
-    likely = [file for file in sources if mentions_a_function(sources[file], settings)]
+    likely = [file for file in sources if _mentions_a_function(sources[file], settings)]
     if not likely and (_may_be_work(problems) or not sources):
         raise UploadError(_nothing_to_grade(files, list(problems.values()), settings))
+    # Files that define a graded part are the first to get room among the candidates.
     candidates, room = list[str](), MAX_CANDIDATE_BYTES
     defines = re.compile(rf"(def|class) +({'|'.join(settings.functions)})\b").search
     for name in sorted(likely or sources, key=lambda name: not defines(sources[name].text)):
@@ -127,7 +127,7 @@ def read_files(found: Iterable[File], settings: Settings) -> Upload:
     return upload
 
 
-def mentions_a_function(source: Source, settings: Settings) -> bool:
+def _mentions_a_function(source: Source, settings: Settings) -> bool:
     if any(part.script for part in settings.functions.values()):
         return True  # Any code may be the script.
     return any(name in source.text for names in settings.names().values() for name in names)
@@ -136,13 +136,13 @@ def mentions_a_function(source: Source, settings: Settings) -> bool:
 def _worth_reading(files: list[File], settings: Settings) -> tuple[list[File], list[str]]:
     """The files that may be the work, likeliest first, and the names of code past the limits."""
 
-    def remoteness(file: File) -> tuple[bool, int]:
+    def unlikeliness(file: File) -> tuple[bool, bool, int]:
         *folders, name = file.name.lower().split("/")
-        return settings.module.lower() not in name, len(folders)
+        return not claims_code(name), settings.module.lower() not in name, len(folders)
 
     chosen, unread = [], []
     room, code_files, other_files = MAX_READ_BYTES, 0, 0
-    for file in sorted(files, key=lambda file: (not claims_code(file.name), remoteness(file))):
+    for file in sorted(files, key=unlikeliness):
         if claims_code(file.name):
             code_files += 1
             if code_files > MAX_CODE_FILES or room < 0:
@@ -161,7 +161,7 @@ def _worth_reading(files: list[File], settings: Settings) -> tuple[list[File], l
 
 
 def _may_be_work(problems: dict[str, str]) -> dict[str, str]:
-    """Less pictures, data and empty package files, which nobody meant to be graded."""
+    """The problems of files that may have been meant as the answer: code and documents."""
     return {
         name: problem
         for name, problem in problems.items()

@@ -18,7 +18,7 @@ from autograder.intake.walk import File
 MAX_NOTEBOOK_BYTES = 50 * 2**20
 
 _CLAIMS_CODE = re.compile(r"\.(pyw?|ipynb)(\.txt|\.json)?$", re.I)
-_KIT_SCRIPT = '"""Check your work the way Gradescope will.'
+_KIT_SCRIPT = '"""Check your work the way Gradescope will.'  # How the kit's check.py starts.
 _SIGNATURES = {
     b"%PDF": "a PDF",
     b"PK\x03\x04": "a Word or other office file, or a damaged zip",
@@ -33,11 +33,12 @@ _SIGNATURES = {
 
 
 def claims_code(name: str) -> bool:
+    """Whether the name ends as that of a Python file or a notebook does."""
     return bool(_CLAIMS_CODE.search(name))
 
 
 def read_source(file: File) -> tuple[Source, Written] | None:
-    """None for text that is no code of the student's. Raises UploadError for what is no text."""
+    """None for prose, data or check.py. Raises UploadError for a binary or damaged file."""
     is_code = claims_code(file.name)
     if file.size > MAX_NOTEBOOK_BYTES:
         raise UploadError(f"{file.name} is too large: over {MAX_NOTEBOOK_BYTES >> 20} MB.")
@@ -46,7 +47,7 @@ def read_source(file: File) -> tuple[Source, Written] | None:
         if content.startswith(signature):
             raise UploadError(f"{file.name} is {kind}, not Python code.")
     text = decode(content)
-    del content
+    del content  # It may be 50 MB.
     if text.count("\0") > len(text) // 4:
         raise UploadError(f"{file.name} is not plain text. Save it again as UTF-8.")
     if is_code and not text.strip():
@@ -60,7 +61,7 @@ def read_source(file: File) -> tuple[Source, Written] | None:
     elif text.startswith(_KIT_SCRIPT) or not (is_code or re.search(r"^(def|class) \w", text, re.M)):
         return None
     elif len(text) > MAX_SOURCE_BYTES:
-        source, written = Source(text), {}
+        source, written = Source(text), {}  # Refused below, without being searched for cells.
     else:
         source, written = read_script(text)
     if len(source.text) > MAX_SOURCE_BYTES:

@@ -8,6 +8,9 @@ from pathlib import PurePosixPath
 
 from msgspec import Struct, field
 
+from autograder.common.grouping import grouped
+
+# An import statement, %run, an import by a function call, or a quoted "name.py".
 _IMPORT = re.compile(
     r"(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^()]*\)|[\w., \t]*)"
     r"|(?:%run |_magic\('run', |import_module\(|__import__\()(.*)"
@@ -21,7 +24,7 @@ IPYTHON_SYNTAX = re.compile(
     r"|^(?:>>>|In \[\d+\]:) ",
     re.M,
 )
-# Slow to import and often unused, so they are loaded ahead only for an upload that wants them.
+# Libraries that are slow to import, each with a pattern for code that uses it.
 _PRELOADS = {
     "numpy": r"numpy",
     "pandas": r"pandas|seaborn",
@@ -36,7 +39,7 @@ class Source(Struct, frozen=True):
     text: str
     # For a notebook: each cell's first line in the text, and the cell's number.
     cells: list[tuple[int, int]] = field(default_factory=list)
-    text_cells: list[int] = field(default_factory=list)  # By number. They stand as comments.
+    text_cells: list[int] = field(default_factory=list)  # By number. `text` has them as comments.
     prompts: dict[int, int] = field(default_factory=dict)  # The N of `In [N]`, by cell number.
     is_export: bool = False  # Of a notebook, by Colab, nbconvert or VS Code.
     written_by: str = ""  # The notebook that makes this file with %%writefile.
@@ -54,19 +57,19 @@ class Source(Struct, frozen=True):
         return self.cells[position - 1] if position else None
 
     def imported_names(self) -> set[str]:
-        """Every word of every import line or quoted "name.py". Generous, and needs no parsing."""
+        """Every word that may name an imported module. Found without parsing, so with extras."""
         return set(re.findall(r"\w+", " ".join(map(" ".join, _IMPORT.findall(self.text)))))
 
 
 class Upload(Struct, frozen=True, dict=True):
-    """Files go by their path inside the upload, with forward slashes."""
+    """Each file is named by its path inside the upload, with forward slashes."""
 
-    candidates: list[str]
+    candidates: list[str]  # The files from which the worker chooses the one to grade.
     sources: dict[str, Source]  # The candidates and the helper modules that they import.
     data: dict[str, bytes] = field(default_factory=dict)
     # The template's data files, which go into the worker's folder over the student's own.
     provided: dict[str, bytes] = field(default_factory=dict)
-    passed_over: dict[str, str] = field(default_factory=dict)  # What to say of each such file.
+    passed_over: dict[str, str] = field(default_factory=dict)  # Unused files, and why.
 
     def imported_names(self) -> set[str]:
         return set().union(*(source.imported_names() for source in self.sources.values()))
@@ -122,14 +125,12 @@ class Upload(Struct, frozen=True, dict=True):
 
     @cached_property
     def _by_module_name(self) -> dict[str, list[str]]:
-        """Asked for only once the sources are all there."""
-        index: dict[str, list[str]] = {}
-        for file in self.sources:
-            index.setdefault(PurePosixPath(file.removesuffix("/__init__.py")).stem, []).append(file)
-        return index
+        """Cached, so it must not be used while intake is still adding sources."""
+        return grouped(self.sources, lambda f: PurePosixPath(f.removesuffix("/__init__.py")).stem)
 
 
 def _searched(importer: str, module: str) -> list[PurePosixPath]:
+    """The one folder that a relative import's dots mean, or else each one above the importer."""
     folders = list(PurePosixPath(importer).parents)
     level = len(module) - len(module.lstrip("."))
     return folders[level - 1 : level] if level else folders

@@ -28,6 +28,10 @@ _ENVIRONMENT_FOLDER = re.compile(
 _ENGINE_SIGN = "answers.key"  # A folder that has one is the kit's copy of the autograder.
 _UTF8_NAME = 0x800
 _UNICODE_PATH_FIELD = 0x7075
+_ZIP_ENTRY = b"PK\x01\x02"  # Starts each entry in a zip's list of its members.
+_TOO_MANY_FILES = (
+    f"The upload has too many files: over {MAX_FILES:,}. Hand in only your Python file."
+)
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OSError, RuntimeError)
 
 
@@ -69,6 +73,7 @@ def folders_in(folder: Path) -> Iterator[Path]:
 
 
 def in_folder(folder: Path, prefix: str = "") -> Iterator[File]:
+    """The files at any depth, apart from what a virtual or conda environment installed."""
     pending = [(folder, prefix)]
     for inner, path in pending:
         yield from beside(inner, path)
@@ -90,8 +95,8 @@ def with_zips_opened(files: Iterable[File]) -> list[File]:
         nonlocal room, count
         count += 1
         if count > MAX_FILES:
-            raise UploadError(_too_many_files())
-        cost = 0 if file.path else file.size
+            raise UploadError(_TOO_MANY_FILES)
+        cost = 0 if file.path else file.size  # The memory that it takes to open it as a zip.
         if file.name.lower().endswith(".zip") and depth < MAX_ZIP_DEPTH and cost <= room:
             room -= cost
             members = _in_zip(file)
@@ -123,17 +128,13 @@ def _without_installed_code(files: list[File]) -> Iterator[File]:
             yield file
 
 
-def _too_many_files() -> str:
-    return f"The upload has too many files: over {MAX_FILES:,}. Hand in only your Python file."
-
-
 def _in_zip(file: File) -> list[File] | None:
     """None if it is no zip. It is then judged by its content, like any other file."""
     with file.path.open("rb") if file.path else io.BytesIO(content := file.read()) as stream:
-        # zipfile would build an object for each entry before any could be counted.
+        # Counted in the raw bytes, since zipfile would first build an object for each entry.
         chunks = iter(partial(stream.read, 2**20), b"")
-        if sum(chunk.count(b"PK\x01\x02") for chunk in chunks) > MAX_FILES:
-            raise UploadError(_too_many_files())
+        if sum(chunk.count(_ZIP_ENTRY) for chunk in chunks) > MAX_FILES:
+            raise UploadError(_TOO_MANY_FILES)
     try:
         archive = zipfile.ZipFile(file.path or io.BytesIO(content))
     except _ZIP_ERRORS:
@@ -151,7 +152,7 @@ def path_in_zip(member: zipfile.ZipInfo) -> list[str]:
     name = member.filename
     if unicode_name := _unicode_path(member.extra):
         name = unicode_name
-    elif not (member.flag_bits & _UTF8_NAME or name.isascii()):  # macOS writes UTF-8 unannounced.
+    elif not (member.flag_bits & _UTF8_NAME or name.isascii()):  # macOS writes UTF-8 with no flag.
         name = decode(member.orig_filename.encode("cp437"), legacy="cp437")
     return [part for part in name.replace("\\", "/").split("/") if part.strip(".")]
 
