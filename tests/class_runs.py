@@ -11,6 +11,7 @@ WRONG = "def double(x):\n    return x\n"
 BREAKS_THE_CHECK = "def double(x):\n    return -1\n"
 SECRET = "987654321"
 SETTINGS = """
+diagnosis = false
 limits = {call_seconds = 1}
 rules.max_attempts = 3
 rules.late_penalty = {percent_per_day = 10}
@@ -39,8 +40,11 @@ def class_assignment(once):
     return once("class", lambda folder: toy(folder, CHECK + MORE_CHECKS, SETTINGS, more=more))
 
 
-def grade_class(export, out, *arguments, **options):
-    return run(AUTOGRADER, "grade-class", export, "--out", out, *arguments, **options)
+def grade_class(export, out, *arguments, jobs=1, **options):
+    """With one process by default, since starting another costs more than a small class does."""
+    return run(
+        AUTOGRADER, "grade-class", export, "--out", out, "--jobs", jobs, *arguments, **options
+    )
 
 
 def rows(out):

@@ -25,7 +25,8 @@ from hypothesis import strategies as st
 from toy import DOUBLE
 
 from autograder.classroom.adjustments import Decision, read_adjustments
-from autograder.classroom.gradebook import read_gradebook
+from autograder.classroom.canvas_export import is_name_of
+from autograder.classroom.gradebook_formats import read_gradebook
 from autograder.classroom.roster import Person
 from autograder.classroom.times import exported_time, typed_time
 from autograder.common.errors import UsageError
@@ -95,7 +96,7 @@ def round_trip(once, folder):
     def run(files, gradebook, *arguments, adjustments="", encoding="utf-8", status=0):
         inputs = {"download.zip": zipped(files), "book": as_downloaded(gradebook).encode(encoding)}
         write(folder, inputs | {"out/adjustments.csv": f"id,score,due,note\n{adjustments}"})
-        arguments = ("--gradebook", folder / "book", "--jobs", 1, *arguments)
+        arguments = ("--gradebook", folder / "book", *arguments)
         out = folder / "out"
         finished = grade_class(folder / "download.zip", out, *arguments, cwd=class_assignment(once))
         assert finished.status == status, finished.text
@@ -148,6 +149,44 @@ def test_canvas(round_trip):
         '"Smith, One",102,,7.5',
         '"Smith, Two",103,,10',
     ]
+
+
+def test_canvas_group_work_leaves_the_other_members_alone(round_trip):
+    files = {"team_1_101_9001_toy.py": DOUBLE, "owls_103_9003_toy.py": WRONG}
+    gradebook = (
+        "Student,ID,Section,Toy (55)\n"
+        '"Madeup, Zoë",101,A,<10>\n"Madeup, Partner",102,A,\n'
+        '"Madeup, Owl",103,A,<0>\n"Madeup, Marked",104,A,8.00\n'
+    )
+    out, text = round_trip(files, gradebook)
+    assert column(out, "score") == {"101": "10", "102": "", "103": "0", "104": ""}
+    assert re.findall(r",(\d+),,", (out / "canvas.csv").read_text()) == ["103", "101"]
+    told = (
+        "files are named owls and team_1",
+        "the 2 students marked missing",
+        "do not give them 0",
+    )
+    for view in (text, (out / "report.html").read_text()):
+        assert [words for words in (*told, "adjustments.csv") if words not in view] == []
+    assert "Handed in as team_1." in (out / "report.html").read_text()
+
+    # Doing as it says fills their cells, and ends the warning.
+    gradebook = gradebook.replace("102,A,", "102,A,<10>").replace("8.00", "8")
+    _, text = round_trip(files, gradebook, adjustments="102,10,,\n104,8,,\n")
+    assert "group work" not in text
+
+
+@pytest.mark.parametrize(
+    ("in_download", "in_gradebook", "is_theirs"),
+    [
+        *((name, "Madeup, Zoë", True) for name in ("madeupzoë", "madeupzo", "madeup_zoe")),
+        ("omadeupmaryjane", "Mary-Jane O'Madeup", True),
+        ("", "虚构", True),
+        *((name, "Madeup, Zoë", False) for name in ("team_1", "madeup", "zoëmadeupsteam", "")),
+    ],
+)
+def test_a_canvas_group_is_known_by_its_name(in_download, in_gradebook, is_theirs):
+    assert is_name_of(in_download, Person("1", in_gradebook)) == is_theirs
 
 
 def test_moodle_with_teams_whose_numbers_are_also_participants(round_trip):

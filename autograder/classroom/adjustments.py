@@ -20,6 +20,8 @@ MAX_PROBLEMS_PRINTED = 20
 
 @dataclass(frozen=True)
 class Decision:
+    """One row of the file."""
+
     score: float | None = None
     due: datetime | None = None
     note: str = ""
@@ -27,7 +29,7 @@ class Decision:
 
 def create_if_absent(path: Path) -> None:
     if not (path.exists() or path.is_symlink()):
-        with path.open("xb") as file:  # With the mark, Excel saves it again as UTF-8.
+        with path.open("xb") as file:  # The byte order mark makes Excel save it again as UTF-8.
             file.write(f"{','.join(HEADINGS)}\r\n".encode("utf-8-sig"))
 
 
@@ -59,6 +61,8 @@ def _names(headings: list[str]) -> list[str]:
 
 
 class _Reader:
+    """Reads one row at a time. A ValueError says what is wrong with that row."""
+
     def __init__(self, sheet: Sheet, people: list[Person], max_score: float) -> None:
         self.sheet, self.people, self.max_score = sheet, people, max_score
         names = _names(sheet.headings)
@@ -71,10 +75,8 @@ class _Reader:
         if twice := [name for name in HEADINGS if names.count(name) > 1]:
             raise UsageError(f"{sheet.path} has the heading {twice[0]} twice.")
         self.columns = {name: names.index(name) for name in HEADINGS if name in names}
-        self.by_id, self.by_other_id = IdIndex(), IdIndex()
-        for position, person in enumerate(people):
-            self.by_id.add(position, person.id)
-            self.by_other_id.add(position, person.email, *person.other_ids)
+        self.by_id = IdIndex([each.id] for each in people)
+        self.by_other_id = IdIndex([each.email, *each.other_ids] for each in people)
 
     def read(self, line: Line) -> tuple[Person, Decision]:
         id, score, due, note = (line.at(self.columns.get(name)) for name in HEADINGS)
@@ -107,7 +109,7 @@ class _Reader:
         if not re.fullmatch(r"\+?(\d+(\.\d*|,\d\d?)?|\.\d+)([eE][+-]?\d+)?", text):
             raise ValueError(f'the score "{clip(text, 80)}" is not a number of points, such as 7.5')
         score = float(text.replace(",", "."))
-        if score > 2 * self.max_score:  # Extra credit is allowed, but this is a slip.
+        if score > 2 * self.max_score:  # Too much for extra credit: probably a percentage.
             raise ValueError(f"the score {text} is over twice the {self.max_score:g} possible")
         return score
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 
-from autograder.classroom.export import Export, Matches, matching
-from autograder.classroom.roster import Person, Submission, grouped
+from autograder.classroom.export import Export, Matches, grouped_by, matching
+from autograder.classroom.roster import Person, Submission
 from autograder.common.text import decode
 
 # The words "attempt" and "Name" are in the teacher's language.
@@ -22,18 +22,18 @@ def recognise(items: list[str]) -> Matches:
 def submissions(
     export: Export, matches: Matches, is_enrolled: Callable[[str], bool]
 ) -> tuple[list[Submission], str]:
-    """Also the assignment's title, with which each name starts."""
-    owners = grouped(matches, lambda item: matches[item]["who"])
+    """The submissions, and the assignment's title, with which each name starts."""
+    owners = grouped_by("who", matches)
     named = {
         found["who"]: person
         for item, found in matches.items()
         if not found["file"] and (person := _on_receipt(export, item, found["who"]))
     }
-    prefix = _prefix(list(owners), named, is_enrolled)
-    everyone = []
-    for who, own in owners.items():
-        person = named.get(who) or Person(who.removeprefix(prefix))
-        everyone.append(_latest(export, person, {item: matches[item] for item in own}))
+    prefix = _title_prefix(list(owners), named, is_enrolled)
+    everyone = [
+        _latest(export, named.get(who) or Person(who.removeprefix(prefix)), own)
+        for who, own in owners.items()
+    ]
     return everyone, prefix.rstrip("_")
 
 
@@ -46,8 +46,13 @@ def _on_receipt(export: Export, item: str, who: str) -> Person | None:
     return None
 
 
-def _prefix(owners: list[str], named: dict[str, Person], is_enrolled: Callable[[str], bool]) -> str:
-    """The title may hold underscores, and so may a user name."""
+def _title_prefix(
+    owners: list[str], named: dict[str, Person], is_enrolled: Callable[[str], bool]
+) -> str:
+    """The TITLE_ of TITLE_USER, where both may hold underscores.
+
+    Any receipt settles it. Otherwise it is the common start that leaves the most enrolled users.
+    """
     for who, person in named.items():
         return who[: -len(person.id)]
     common = os.path.commonprefix(owners)  # noqa: RUF071
@@ -61,8 +66,8 @@ def _prefix(owners: list[str], named: dict[str, Person], is_enrolled: Callable[[
 
 def _latest(export: Export, person: Person, matches: Matches) -> Submission:
     attempts = {
-        time: [(item, matches[item]["file"]) for item in own if matches[item]["file"]]
-        for time, own in grouped(matches, lambda item: matches[item]["time"]).items()
+        time: [(item, found["file"]) for item, found in own.items() if found["file"]]
+        for time, own in grouped_by("time", matches).items()
     }
     with_code = [time for time, items in attempts.items() if export.holds_code(items)]
     time = max(with_code or attempts)

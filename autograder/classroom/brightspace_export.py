@@ -2,13 +2,13 @@
 
 from datetime import datetime
 
-from autograder.classroom.export import Export, Matches, matching, tidy
-from autograder.classroom.roster import Person, Submission, grouped
+from autograder.classroom.export import Export, Matches, grouped_by, matching, named_items, readable
+from autograder.classroom.roster import Person, Submission
 from autograder.classroom.times import EXPORTED_TIME, exported_time
 from autograder.common.errors import UsageError
 
-INDEX = "index.html"  # Its list of the download.
-# The two leading numbers are a safe sign, so there the time may be in a form that we cannot read.
+INDEX = "index.html"  # Brightspace's own table of contents, which is nobody's work.
+# The two leading numbers identify this form, so it accepts a time in any language.
 _NUMBERED = (
     r"(?P<who>\d+)-(?P<folder>\d+) ?- (?P<name>.+?) ?- "
     r"(?P<time>(?:(?!- ).)*?\d{4}(?:(?!- ).)*?)( ?- (?P<file>.+))?"
@@ -21,23 +21,19 @@ def recognise(items: list[str]) -> Matches:
 
 
 def submissions(export: Export, matches: Matches) -> list[Submission]:
-    owners = grouped(matches, lambda item: matches[item]["who"])
-    return [_merged(export, {item: matches[item] for item in own}) for own in owners.values()]
+    return [_merged(export, own) for own in grouped_by("who", matches).values()]
 
 
 def _merged(export: Export, matches: Matches) -> Submission:
     """All of a student's uploads. The last one that holds code says when it was handed in."""
-    uploads = {
-        text: [(item, matches[item]["file"] or tidy(item)) for item in own]
-        for text, own in grouped(matches, lambda item: matches[item]["time"]).items()
-    }
+    uploads = {text: named_items(own) for text, own in grouped_by("time", matches).items()}
     times = {text: exported_time(text) for text in uploads}
     with_code = [text for text, items in uploads.items() if export.holds_code(items)]
     if len(with_code) > 1 and (unread := [text for text in with_code if not times[text]]):
         raise UsageError(
-            f"Nothing was graded: the time in {tidy(uploads[unread[0]][0][0])} cannot be read, so "
-            "it is unknown which of this student's uploads is the latest. Remove the older ones, "
-            "or download again with Brightspace set to English."
+            f"Nothing was graded: the time in {readable(uploads[unread[0]][0][0])} cannot be "
+            "read, so it is unknown which of this student's uploads is the latest. Remove the "
+            "older ones, or download again with Brightspace set to English."
         )
     in_order = sorted(uploads, key=lambda text: times[text] or datetime.min)
     last = max(with_code or in_order, key=in_order.index)
@@ -52,6 +48,6 @@ def _merged(export: Export, matches: Matches) -> Submission:
     )
     if "folder" in found.groupdict():
         submission.return_as = f"{found['who']}-{found['folder']} - {found['name']}/feedback.html"
-    else:  # This id, unlike the user's number, is in the gradebook.
+    else:  # This form starts with the OrgDefinedId, which the gradebook has too.
         submission.people = [Person(found["who"], found["name"], other_ids=(found["who"],))]
     return submission

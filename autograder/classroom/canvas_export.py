@@ -1,16 +1,19 @@
 """Canvas's download: one flat list of NAME[_LATE]_USER_ATTACHMENT_FILE.
 
-A name may end in a number and a file may start with one, so an item can often be split in more
-than one way. The gradebook, or the items that have only one reading, decide which is right.
+NAME may end in a number and FILE may start with one, so an item can often be split in more than
+one way. The gradebook, or the items that can be split in only one way, decide which is right.
+For group work, NAME is the group's and USER is one of its members.
 """
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from autograder.classroom.export import tidy
-from autograder.classroom.roster import Item, Person, Submission, grouped
+from autograder.classroom.export import readable
+from autograder.classroom.roster import Item, Person, Submission
+from autograder.classroom.words import plain_words
 from autograder.common.errors import UsageError
+from autograder.common.grouping import grouped
 from autograder.common.text import listing
 
 # An attachment's number has no leading zero, which a month or a section often has.
@@ -24,6 +27,8 @@ IsEnrolled = Callable[[str], bool]
 
 @dataclass(frozen=True)
 class Split:
+    """One way to divide an item's name into its parts."""
+
     item: str
     name: str
     user: str
@@ -34,18 +39,18 @@ class Split:
 
 
 def recognise(items: list[str]) -> dict[str, list[Split]]:
-    """Each item's readings, less the items whose only reading Canvas could not have written."""
-    readings = {item: splits for item in items if (splits := _splits(item))}
-    certain = [splits[0] for splits in readings.values() if len(splits) == 1]
+    """Each item's possible splits. Items that contradict each other are not from Canvas."""
+    possible = {item: splits for item in items if (splits := _splits(item))}
+    certain = [splits[0] for splits in possible.values() if len(splits) == 1]
     for own in grouped(certain, lambda split: split.user).values():
         if not _is_consistent(own):
             for split in own:
-                del readings[split.item]
-    return readings
+                del possible[split.item]
+    return possible
 
 
 def _splits(item: str) -> list[Split]:
-    text = tidy(item)
+    text = readable(item)
 
     def split(found: re.Match[str], name: str, user: str, is_late: bool, kind: str) -> Split:
         attachment = int(found["attachment"] or 0)
@@ -58,9 +63,9 @@ def _splits(item: str) -> list[Split]:
         if found := _AFTER_THE_NAME.fullmatch(text, gap.start()):
             name, is_late = text[: gap.start()], bool(found["late"])
             splits.append(split(found, name, found["user"], is_late, "assignment"))
-    # Numbers that come after other words are in the file's own name: hw_1_2_final.py.
+    # NAME can only be longer by numbers. In ada_7_90_hw_1_2_final.py, hw_1_2 is part of FILE.
     splits = [s for s in splits if re.fullmatch(r"(_\d+)*", s.name[len(splits[0].name) :])]
-    splits = [each for each in splits if each.is_late] or splits  # The flag ends the name.
+    splits = [each for each in splits if each.is_late] or splits  # LATE always follows NAME.
     if (found := _QUIZ.fullmatch(text)) and not (splits and "_question_" in splits[0].file):
         return [split(found, found["name"], found["user"], False, "quiz")]
     return splits
@@ -73,17 +78,17 @@ def _is_consistent(splits: list[Split]) -> bool:
     return len(names) == len(dict(names)) and len(files) == len(splits)
 
 
-def submissions(readings: dict[str, list[Split]], is_enrolled: IsEnrolled) -> list[Submission]:
-    enrolled = [_by_gradebook(splits, is_enrolled) for splits in readings.values()]
+def submissions(possible: dict[str, list[Split]], is_enrolled: IsEnrolled) -> list[Submission]:
+    enrolled = [_by_gradebook(splits, is_enrolled) for splits in possible.values()]
     certain = [splits[0] for splits in enrolled if len(splits) == 1]
     unsure = [splits for splits in enrolled if len(splits) > 1]
-    settled = _like(certain, unsure) if certain else _all_one_way(unsure)
+    settled = _by_certain_ones(certain, unsure) if certain else _by_one_rule(unsure)
     if still := [splits for splits in settled if len(splits) > 1]:
         users = listing((split.user for split in still[0]), "or")
         raise UsageError(
-            f"Nothing was graded: in {tidy(still[0][0].item)}, the Canvas user could be {users}, "
-            "and the other files do not settle it. Add --gradebook with Canvas's gradebook export, "
-            "or --layout plain if this is not a Canvas download."
+            f"Nothing was graded: in {readable(still[0][0].item)}, the Canvas user could be "
+            f"{users}, and the other files do not settle it. Add --gradebook with Canvas's "
+            "gradebook export, or --layout plain if this is not a Canvas download."
         )
     chosen = sorted((*certain, *(splits[0] for splits in settled)), key=lambda s: s.attachment)
     return [_submission(own) for own in grouped(chosen, lambda split: split.user).values()]
@@ -91,16 +96,15 @@ def submissions(readings: dict[str, list[Split]], is_enrolled: IsEnrolled) -> li
 
 def _by_gradebook(splits: list[Split], is_enrolled: IsEnrolled) -> list[Split]:
     first = splits[0]
-    if first.kind == "quiz":  # Nothing parts the user's id from a name that ends in a digit.
+    if first.kind == "quiz":  # In smith2101, the user could be 2101 or 101.
         for cut in range(len(first.user)):
             if is_enrolled(user := first.user[cut:]):
-                name = first.name + first.user[:cut]
-                return [Split(first.item, name, user, first.attachment, first.file, kind="quiz")]
+                return [replace(first, name=first.name + first.user[:cut], user=user)]
     return [split for split in splits if is_enrolled(split.user)] or splits
 
 
-def _like(certain: list[Split], unsure: list[list[Split]]) -> list[list[Split]]:
-    """The readings that best fit the certain ones. Canvas counts its ids up, so they cluster."""
+def _by_certain_ones(certain: list[Split], unsure: list[list[Split]]) -> list[list[Split]]:
+    """The splits most like the certain ones. Canvas counts ids up, so a class's are similar."""
     names = {split.user: split.name for split in certain}
     near_users = _near(int(user) for user in names if user.isdecimal())
     near_attachments = _near(split.attachment for split in certain if split.attachment)
@@ -119,8 +123,8 @@ def _near(numbers: Iterable[int]) -> range:
     return range(min(known) // 2, 2 * max(known) + 1) if known else range(0)
 
 
-def _all_one_way(unsure: list[list[Split]]) -> list[list[Split]]:
-    """With nothing certain, as when each name is `team_N`: the one way to read them all alike."""
+def _by_one_rule(unsure: list[list[Split]]) -> list[list[Split]]:
+    """When no item is certain, the doubtful number ends every NAME or starts every FILE."""
     short_names, long_names = ([splits[end] for splits in unsure] for end in (0, -1))
     plausible = [
         way
@@ -128,7 +132,7 @@ def _all_one_way(unsure: list[list[Split]]) -> list[list[Split]]:
         if _is_consistent(way) and len({split.attachment for split in way}) == len(way)
     ]
     users, names = {split.user for split in short_names}, {split.name for split in short_names}
-    if len(names) == 1 < len(users):  # A whole class is not called "team".
+    if len(names) == 1 < len(users):  # Several users called "team" are team_1, team_2...
         plausible = [way for way in plausible if way is not short_names]
     if len(plausible) == 1 and all(len(splits) == 2 for splits in unsure):
         return [[split] for split in plausible[0]]
@@ -149,14 +153,24 @@ def _submission(own: list[Split]) -> Submission:
             f"{listing(names)} were handed in together, and graded as one upload."
         )
     if last.attachment and last.kind != "quiz":
-        # So that the first two numbers in the name are the ones that Canvas looks for.
+        # Canvas takes the first two numbers between underscores for USER and ATTACHMENT.
         name = re.sub(r"(^|_)(?=\d)", "-", last.name) or "anon"
         submission.return_as = f"{name}_{last.user}_{last.attachment}_feedback.html"
     return submission
 
 
+def is_name_of(name: str, person: Person) -> bool:
+    """Whether NAME is this person's. Canvas runs the words together, and may drop accents."""
+
+    def letters(text: str) -> list[str]:
+        return sorted("".join(plain_words(text)))
+
+    in_ascii = person.name.encode("ascii", "ignore").decode()
+    return letters(name) in (letters(person.name), letters(in_ascii))
+
+
 def _as_the_student_named(own: list[Split]) -> list[Item]:
-    """Canvas turns a name that it has seen before into helper-1.py, which cannot be imported."""
+    """Canvas renames a second upload of helper.py to helper-1.py, which cannot be imported."""
     items = []
     for bare, alike in grouped(own, lambda split: _without_count(split.file)).items():
         if len(alike) > 1:  # Such as part-1.py and part-2.py.

@@ -14,6 +14,8 @@ _EXCUSED = "ex"  # Canvas's mark for an excused student.
 
 @dataclass
 class Change:
+    """A student whose score was, or on Gradescope is, another one."""
+
     row: Row
     before: float | None
 
@@ -51,7 +53,7 @@ class ClassResult:
         return sorted((c for c in comparable if c.difference), key=lambda c: c.difference)
 
     def on_gradescope(self, row: Row) -> float | None:
-        """Without the course's rules if they were not applied here, so that the two compare."""
+        """Gradescope's score, less the course rules if this run did not apply them."""
         if self.course.rules != self.key.settings.rules:
             return row.submission.gradescope_checks
         return row.submission.gradescope_score
@@ -73,6 +75,7 @@ class ClassResult:
 
     @cached_property
     def gradebook_scores(self) -> dict[int, float]:
+        """What to write into the column, by row number. Any other cell stays as it was."""
         return {
             row.person.gradebook_row: self.for_the_lms(row.outcome.score)
             for row in self.rows

@@ -1,23 +1,25 @@
-"""Joining a download to a gradebook. Whoever is in doubt is named, and gets no score there."""
+"""Matching a download's people to a gradebook's rows. A doubtful match is never guessed."""
 
 from collections import Counter
 
 from msgspec.structs import replace
 
+from autograder.classroom.canvas_export import is_name_of
 from autograder.classroom.gradebook import Entry, Gradebook
 from autograder.classroom.moodle_export import as_team
 from autograder.classroom.roster import (
     BRIGHTSPACE,
+    CANVAS,
     GRADESCOPE,
     MOODLE,
     PLAIN,
     Person,
     Roster,
     Submission,
-    grouped,
 )
 from autograder.classroom.words import plain_words
 from autograder.common.errors import UsageError
+from autograder.common.grouping import grouped
 from autograder.common.text import listing
 
 MISSING, UNCLEAR = "missing", "unclear"
@@ -30,11 +32,10 @@ def join(roster: Roster, gradebook: Gradebook) -> None:
             f"The download is from {roster.layout}, but {gradebook.sheet.path} is a "
             f"{gradebook.system} gradebook, so their ids are not the same people's."
         )
-    finder = _Finder(gradebook, roster.layout)
     if roster.layout == MOODLE:
-        finder.list_team_members(roster.submissions)
+        _list_team_members(roster.submissions, gradebook)
     claims = [
-        (submission, index, finder.candidates(person, submission))
+        (submission, index, _candidates(person, submission, gradebook, roster.layout))
         for submission in roster.submissions
         for index, person in enumerate(submission.people)
     ]
@@ -50,7 +51,10 @@ def join(roster: Roster, gradebook: Gradebook) -> None:
         person = submission.people[index]
         if len(positions) == 1 and claimed[positions[0]] == 1:
             joined.add(positions[0])
-            _enrol(submission, index, gradebook.entries[positions[0]])
+            entry = gradebook.entries[positions[0]]
+            _enrol(submission, index, entry)
+            if roster.layout == CANVAS and not is_name_of(person.name, entry.person):
+                submission.canvas_group = person.name or "a group"
         elif positions:
             names = listing((gradebook.entries[at].person.name_and_id for at in positions), "or")
             also = ", but so could other work" if len(positions) == 1 else ""
@@ -81,52 +85,35 @@ def _enrol(submission: Submission, index: int, entry: Entry) -> None:
     submission.is_flagged_late |= entry.is_flagged_late
 
 
-def _name_key(name: str) -> tuple[str, ...]:
-    """Systems differ in whether the family name comes first."""
-    return tuple(sorted(plain_words(name)))
+def _list_team_members(submissions: list[Submission], worksheet: Gradebook) -> None:
+    """Where a Moodle submission is named after a group, give it to that group's members."""
+    members = [(group, each.person) for each in worksheet.entries for group in each.groups]
+    groups = grouped(members, lambda member: plain_words(member[0]))
+    for submission in submissions:
+        owner = submission.people[0]
+        if owner.name and (own := groups.get(plain_words(owner.name))):
+            submission.team = submission.team or as_team(owner)
+            submission.people = [person for _, person in own]
 
 
-class _Finder:
-    def __init__(self, gradebook: Gradebook, layout: str) -> None:
-        self.gradebook, self.layout = gradebook, layout
-        entries = gradebook.entries
-        self.by_name = grouped(range(len(entries)), lambda at: _name_key(entries[at].person.name))
+def _candidates(person: Person, work: Submission, gradebook: Gradebook, layout: str) -> list[int]:
+    """The positions of the gradebook's entries that this person could be."""
+    if not work.is_attributed:
+        return []
+    by_lms_id = gradebook.by_lms_id.find(person.id)
+    by_other_id = gradebook.by_other_id.find(person.id)
+    if layout == GRADESCOPE:
+        return sorted({*by_other_id, *gradebook.by_other_id.find(person.email)})
+    if layout == PLAIN:
+        return sorted({*by_lms_id, *by_other_id}) or gradebook.named(person.id)
+    if layout == BRIGHTSPACE:  # Most of its downloads have no id that the gradebook has too.
+        return by_other_id if person.other_ids and by_other_id else gradebook.named(person.name)
+    if layout == MOODLE:  # The number may be a group's, so the name has to agree as well.
+        return [at for at in by_lms_id if _holds(person.name, gradebook.entries[at].person.name)]
+    return by_lms_id
 
-    def list_team_members(self, submissions: list[Submission]) -> None:
-        members = [(group, each.person) for each in self.gradebook.entries for group in each.groups]
-        groups = grouped(members, lambda member: plain_words(member[0]))
-        for submission in submissions:
-            owner = submission.people[0]
-            if owner.name and (own := groups.get(plain_words(owner.name))):
-                submission.team = submission.team or as_team(owner)
-                submission.people = [person for _, person in own]
 
-    def candidates(self, person: Person, submission: Submission) -> list[int]:
-        """The positions of the gradebook's entries that this person could be."""
-        by_lms_id, by_other_id = self.gradebook.by_lms_id, self.gradebook.by_other_id
-        if not submission.is_attributed:
-            return []
-        if self.layout == GRADESCOPE:
-            return sorted({*by_other_id.find(person.id), *by_other_id.find(person.email)})
-        if self.layout == PLAIN:
-            by_id = {*by_lms_id.find(person.id), *by_other_id.find(person.id)}
-            return sorted(by_id) or self._named(person.id)
-        if self.layout == BRIGHTSPACE:  # The download's user number is not in the gradebook.
-            return (by_other_id.find(person.id) if person.other_ids else []) or self._named(
-                person.name
-            )
-        found = by_lms_id.find(person.id)
-        if self.layout == MOODLE:  # A group's number may be some participant's too.
-            return [at for at in found if self._may_be(person.name, self.gradebook.entries[at])]
-        return found
-
-    def _named(self, name: str) -> list[int]:
-        return self.by_name.get(_name_key(name), []) if plain_words(name) else []
-
-    @staticmethod
-    def _may_be(name: str, entry: Entry) -> bool:
-        """Older downloads put the group before the name, and a blind worksheet has no names."""
-        listed = entry.person.name
-        return set(plain_words(listed)) <= set(plain_words(name)) or (
-            "".join(plain_words(listed)) == "".join(plain_words(name))
-        )
+def _holds(in_download: str, in_worksheet: str) -> bool:
+    """Older Moodle downloads put the group before the name, and a blind worksheet has no names."""
+    ours, theirs = plain_words(in_download), plain_words(in_worksheet)
+    return set(theirs) <= set(ours) or "".join(theirs) == "".join(ours)

@@ -1,6 +1,6 @@
 """Finding the graded functions in a student's text.
 
-This goes by indentation and names, since only a confined worker parses a student's code.
+This uses regular expressions and no parser, since only a confined worker may parse their code.
 """
 
 import re
@@ -39,6 +39,7 @@ def excerpt(upload: Upload, main: str, function: str, settings: Settings) -> str
 def _with_its_needs(
     statements: list[str], defined: dict[str, int], name: str, settings: Settings
 ) -> str:
+    """The statement that defines `name`, with the definitions and imports that it uses."""
     needed, pending, used = {defined[name]}, [defined[name]], set()
     while pending:
         words = set(re.findall(r"\w+", statements[pending.pop()]))

@@ -10,16 +10,20 @@ from typing import IO
 
 from autograder.classroom.roster import Item
 from autograder.common.errors import UsageError
+from autograder.common.grouping import grouped
 from autograder.intake import walk
 
-Matches = dict[str, re.Match[str]]  # By item.
+Matches = dict[str, re.Match[str]]  # Each item's name, as split by an LMS's pattern.
 CODE_SUFFIXES = (".py", ".pyw", ".ipynb", ".zip", ".py.txt")
 
 
 class Export:
-    """Items go by their stored names. Use `tidy` on one before showing or matching it."""
+    """`inside` is the path of any folders that only wrap the items.
 
-    def __init__(self, path: Path, inside: tuple[str, ...] = ()) -> None:
+    An item is named as it is stored. Pass that through `readable` before showing or matching it.
+    """
+
+    def __init__(self, path: Path, inside: tuple[str, ...]) -> None:
         self.path, self.inside = path, inside
 
     def items(self) -> list[str]:
@@ -39,7 +43,7 @@ class Export:
         files = (file for item, name in items for file in self.files(item, name))
         try:
             return any(file.name.lower().endswith(CODE_SUFFIXES) for file in files)
-        except OSError:  # Grading meets it again, and reports it for that student alone.
+        except OSError:  # Grading will meet the same error, and report it for this student.
             return True
 
 
@@ -54,12 +58,22 @@ def open_export(path: Path, inside: tuple[str, ...] = ()) -> Export:
         raise UsageError(f"{path} is not a folder or a whole zip. Download it again.") from error
 
 
-def tidy(item: str) -> str:
+def readable(item: str) -> str:
     return unicodedata.normalize("NFC", os.fsencode(item).decode(errors="replace"))
 
 
 def matching(pattern: str, items: list[str]) -> Matches:
-    return {item: found for item in items if (found := re.fullmatch(pattern, tidy(item)))}
+    return {item: found for item in items if (found := re.fullmatch(pattern, readable(item)))}
+
+
+def grouped_by(part: str, matches: Matches) -> dict[str, Matches]:
+    """The matches, divided up by one named part of their pattern."""
+    groups = grouped(matches.items(), lambda pair: pair[1][part])
+    return {value: dict(pairs) for value, pairs in groups.items()}
+
+
+def named_items(matches: Matches) -> list[Item]:
+    return [(item, found["file"] or readable(item)) for item, found in matches.items()]
 
 
 def _is_an_item(name: str) -> bool:

@@ -1,4 +1,8 @@
-"""The output folder. Its ledger says which files are ours, and which work is already done."""
+"""The output folder, and its ledger: a SQLite file that records what earlier runs did.
+
+The ledger has a digest of each file that was written, so that nobody else's is overwritten; each
+submission's Report, so that unchanged work is not run again; and the last run's scores.
+"""
 
 import hashlib
 import re
@@ -12,7 +16,7 @@ import msgspec
 from autograder.classroom.adjustments import ADJUSTMENTS
 from autograder.common.errors import UsageError
 from autograder.common.files import write_atomically
-from autograder.common.text import listing
+from autograder.report.layout import some_of
 
 FORMAT = 2
 LEDGER = ".autograder-ledger"
@@ -69,18 +73,14 @@ class OutputFolder:
     def __init__(self, path: Path, ledger: sqlite3.Connection) -> None:
         self.path, self.ledger = path, ledger
 
-    def claim(self, names: Iterable[str]) -> None:
-        """Refuse if one of these files, or one of an earlier run, is not as we wrote it."""
-        wanted = dict.fromkeys([*names, *self._written()])
-        self._refuse(
-            [name for name in wanted if not self._is_ours(name, self._digest_on_disk(name))]
-        )
+    def check_writable(self, names: Iterable[str]) -> None:
+        """Refuse before any grading if one of these files, or an earlier run's, is not ours."""
+        self._require_ours(dict.fromkeys([*names, *self._written()]))
 
     def write(self, name: str, content: bytes) -> None:
-        present, digest = self._digest_on_disk(name), _digest(content)
-        self._refuse([] if self._is_ours(name, present) else [name])
-        if present != digest:
-            # Noted first, so that a kill between the two leaves no file that seems a stranger's.
+        digest = _digest(content)
+        if self._require_ours([name])[name] != digest:
+            # Recorded first, so that a run killed in between leaves no file that the ledger lacks.
             self.ledger.execute("INSERT OR IGNORE INTO written VALUES (?, ?)", (name, digest))
             with self._explaining_locks(name):
                 write_atomically(self.path / name, content)
@@ -88,7 +88,7 @@ class OutputFolder:
     def keep_only(self, names: Collection[str]) -> None:
         """Remove what earlier runs wrote and this one will not, such as another export's pages."""
         for name in set(self._written()) - set(names):
-            self._refuse([] if self._is_ours(name, self._digest_on_disk(name)) else [name])
+            self._require_ours([name])
             with self._explaining_locks(name):
                 (self.path / name).unlink(missing_ok=True)
             self.ledger.execute("DELETE FROM written WHERE name = ?", (name,))
@@ -104,10 +104,11 @@ class OutputFolder:
         self.ledger.execute("INSERT OR REPLACE INTO reports VALUES (?, ?, ?)", row)
 
     def earlier_scores(self) -> dict[str, float | None]:
-        """Those of the last run that finished, by each row's key."""
+        """The scores of the last run that finished, by each row's key."""
         return dict(self.ledger.execute("SELECT name, score FROM scores"))
 
     def finish(self, scores: dict[str, float | None], works: Collection[str]) -> None:
+        """Record this run's scores, and forget the Reports of work that is no longer here."""
         others = {work for (work,) in self.ledger.execute("SELECT work FROM reports")} - set(works)
         with self._transaction():
             self.ledger.executemany("DELETE FROM reports WHERE work = ?", zip(others))
@@ -115,14 +116,14 @@ class OutputFolder:
             self.ledger.executemany("INSERT INTO scores VALUES (?, ?)", scores.items())
 
     def remove_drafts(self) -> None:
-        """Those of a run that was killed while it wrote."""
+        """Remove the half-written files of a run that was killed."""
         for place in ("", FEEDBACK, RESULTS):
             for draft in (self.path / place).glob(".*.draft"):
                 if re.fullmatch(r"\..+\.(csv|xls|zip|html|json)\.\d+\.draft", draft.name):
                     draft.unlink()
 
     def upgrade_from_format_1(self) -> None:
-        """It had each student's JSON, hidden checks and all, in feedback/, and kept no Reports.
+        """Format 1 had the JSON results, with hidden checks, in feedback/, and kept no Reports.
 
         If this is stopped halfway, the next run goes on from there.
         """
@@ -172,17 +173,20 @@ class OutputFolder:
         with self._explaining_locks(name), path.open("r+b") as file:
             return _digest(file.read())
 
-    def _is_ours(self, name: str, digest: str | None) -> bool:
+    def _require_ours(self, names: Iterable[str]) -> dict[str, str | None]:
+        """Refuse unless each file is absent or as a run wrote it. Returns their digests."""
         query = "SELECT 1 FROM written WHERE name = ? AND digest = ?"
-        return digest is None or bool(self.ledger.execute(query, (name, digest)).fetchone())
+        digests = {name: self._digest_on_disk(name) for name in names}
+        present = [(name, digest) for name, digest in digests.items() if digest]
+        self._refuse([row[0] for row in present if not self.ledger.execute(query, row).fetchone()])
+        return digests
 
     def _refuse(self, theirs: list[str]) -> None:
         if theirs:
-            more = [f"{len(theirs) - 3} more"] if len(theirs) > 3 else []
             raise UsageError(
-                f"{self.path} has {listing(theirs[:3] + more)}, which the autograder did not write "
-                "or which was edited since. Nothing of yours is overwritten: move or rename it, "
-                f"or give another --out. A change of score or a comment belongs in {ADJUSTMENTS}."
+                f"{self.path} has {some_of(theirs)}, which the autograder did not write or which "
+                "was edited since. Nothing of yours is overwritten: move or rename it, or give "
+                f"another --out. A change of score or a comment belongs in {ADJUSTMENTS}."
             )
 
 

@@ -94,6 +94,7 @@ def _entries(stream: IO[bytes]) -> Iterator[tuple[str, Any]]:
 
 
 def _entry_texts(stream: IO[bytes]) -> Iterator[str]:
+    """The file, cut before each top-level `submission_N:`."""
     lines: list[bytes] = []
     for line in stream:
         if _ENTRY.match(line) and lines:
@@ -106,7 +107,10 @@ def _entry_texts(stream: IO[bytes]) -> Iterator[str]:
 
 
 def _value(event: Any, events: Iterator[Any], anchors: dict[str, Any]) -> Any:
-    """Every scalar stays text, as an id such as 0123 must. Aliases may reach earlier entries."""
+    """Build a value from the parser's events, which yaml.load cannot do for one entry alone.
+
+    An alias may refer to an earlier entry. Every scalar stays text, so that 0123 keeps its zero.
+    """
     value: Any
     if isinstance(event, yaml.AliasEvent):
         return anchors.get(str(event.anchor))

@@ -13,7 +13,7 @@ from autograder.classroom import (
     moodle_export,
 )
 from autograder.classroom.excerpt import functions_defined
-from autograder.classroom.export import CODE_SUFFIXES, Export, open_export, tidy
+from autograder.classroom.export import CODE_SUFFIXES, Export, open_export, readable
 from autograder.classroom.gradebook import Gradebook
 from autograder.classroom.roster import (
     BLACKBOARD,
@@ -25,9 +25,9 @@ from autograder.classroom.roster import (
     Person,
     Roster,
     Submission,
-    grouped,
 )
 from autograder.common.errors import UploadError, UsageError
+from autograder.common.grouping import grouped
 from autograder.common.settings import Settings
 from autograder.common.text import listing
 from autograder.intake.read import read_files
@@ -47,6 +47,7 @@ class Clues:
 
 
 def read_roster(path: Path, clues: Clues) -> tuple[Export, Roster]:
+    """A folder that is alone at the top may only wrap the class, so this looks inside it."""
     export = open_export(path)
     own = {each.resolve() for each in clues.not_work}
     while True:
@@ -68,7 +69,6 @@ def read_roster(path: Path, clues: Clues) -> tuple[Export, Roster]:
 
 
 def _is_one_students(folder: Export, clues: Clues) -> bool:
-    """Otherwise, a folder that is alone at the top only wraps the class."""
     items = folder.items()
     if _layout(folder, items, clues) != PLAIN:
         return False
@@ -77,6 +77,7 @@ def _is_one_students(folder: Export, clues: Clues) -> bool:
 
 
 def _layout(export: Export, items: list[str], clues: Clues) -> str:
+    """The system that accounts for most of the work. A close result is refused as unclear."""
     recognised: dict[str, Collection[str]] = {
         GRADESCOPE: items if gradescope_export.METADATA in items else [],
         BLACKBOARD: blackboard_export.recognise(items),
@@ -89,7 +90,7 @@ def _layout(export: Export, items: list[str], clues: Clues) -> str:
     most = max(map(len, recognised.values()))
     if not most:
         return PLAIN
-    # Canvas is last, as it is the one pattern that the others' names also fit by chance.
+    # Canvas loses a tie, since the other systems' names can fit its pattern by chance.
     layout = next(name for name, own in recognised.items() if len(own) == most)
     others = [
         item
@@ -101,11 +102,9 @@ def _layout(export: Export, items: list[str], clues: Clues) -> str:
         return layout
     if 2 * most < len(others):
         return PLAIN
-    raise _unclear(
-        f"some names are as {layout} writes them ({tidy(next(iter(recognised[layout])))}), and as "
-        f"many are not ({tidy(others[0])})",
-        layout,
-    )
+    fitting, other = readable(next(iter(recognised[layout]))), readable(others[0])
+    cause = f"some names are as {layout} writes them ({fitting}), and as many are not ({other})"
+    raise _unclear(cause, layout)
 
 
 def _unclear(cause: str, layout: str) -> UsageError:
@@ -122,8 +121,8 @@ def _read(layout: str, export: Export, items: list[str], clues: Clues) -> Roster
         roster.submissions, others = gradescope_export.submissions(export, items)
         recognised = set(items) - set(others)
     elif layout == CANVAS:
-        recognised = readings = canvas_export.recognise(items)
-        roster.submissions = canvas_export.submissions(readings, clues.is_enrolled)
+        recognised = splits = canvas_export.recognise(items)
+        roster.submissions = canvas_export.submissions(splits, clues.is_enrolled)
         _refuse_a_class_as_one_student(export, roster.submissions, clues)
     elif layout == BLACKBOARD:
         recognised = matches = blackboard_export.recognise(items)
@@ -152,30 +151,30 @@ def _refuse_a_class_as_one_student(export: Export, found: list[Submission], clue
         user = submission.people[0].id
         has_the_usual_name = any(name == usual for _, name in submission.items)
         if submission.is_attributed and not (has_the_usual_name or clues.is_enrolled(user)):
-            rivals = _items_that_answer_alike(export, submission, clues.settings)
+            rivals = _items_with_the_same_function(export, submission, clues.settings)
             if len(rivals) > 1:
-                names = listing(map(tidy, rivals[:3]))
+                names = listing(map(readable, rivals[:3]))
                 raise _unclear(f"{names} could be Canvas user {user}'s, or a class's", CANVAS)
 
 
-def _items_that_answer_alike(export: Export, work: Submission, settings: Settings) -> list[str]:
-    """The most items that define one and the same function."""
+def _items_with_the_same_function(
+    export: Export, work: Submission, settings: Settings
+) -> list[str]:
+    """The largest set of items that all define one graded function."""
     definers: dict[str, set[str]] = {}
     for item, name in work.items:
         with suppress(UploadError, OSError):
-            for function in functions_defined(
-                read_files(export.files(item, name), settings), settings
-            ):
+            upload = read_files(export.files(item, name), settings)
+            for function in functions_defined(upload, settings):
                 definers.setdefault(function, set()).add(item)
-    groups = [sorted(items) for items in definers.values()]
-    return max(groups, key=len, default=[])
+    return sorted(max(definers.values(), key=len, default=set()))
 
 
 def _by_stem(export: Export, items: list[str]) -> list[Submission]:
     def stem(item: str) -> str:
-        return tidy(item) if export.is_folder(item) else PurePosixPath(tidy(item)).stem
+        return readable(item) if export.is_folder(item) else PurePosixPath(readable(item)).stem
 
     return [
-        Submission([Person(name)], [(item, tidy(item)) for item in own])
+        Submission([Person(name)], [(item, readable(item)) for item in own])
         for name, own in grouped(items, stem).items()
     ]

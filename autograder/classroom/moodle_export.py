@@ -5,8 +5,9 @@ For team work the name and the number are the group's, and only the worksheet li
 
 import re
 
-from autograder.classroom.export import Matches, matching, tidy
-from autograder.classroom.roster import Person, Submission, grouped
+from autograder.classroom.export import Matches, matching, named_items
+from autograder.classroom.roster import Person, Submission
+from autograder.common.grouping import grouped
 
 _PATTERN = r"(?P<name>.+?)(_(?P<who>\d*))?_assignsubmission_[a-z]+(_(?P<file>.*))?"
 
@@ -16,14 +17,12 @@ def recognise(items: list[str]) -> Matches:
 
 
 def submissions(matches: Matches) -> list[Submission]:
-    # Only the default group has no number, so then all of them are groups.
+    # Only Moodle's default group has no number. If it is here, every name is a group's.
     is_team_work = any(not found["who"] for found in matches.values())
     everyone = []
-    owners = grouped(matches, lambda item: (matches[item]["who"] or "", matches[item]["name"]))
+    owners = grouped(matches.items(), lambda pair: (pair[1]["who"] or "", pair[1]["name"]))
     for (number, name), own in owners.items():
-        submission = Submission(
-            [Person(number, name)], [(item, matches[item]["file"] or tidy(item)) for item in own]
-        )
+        submission = Submission([Person(number, name)], named_items(dict(own)))
         if number:
             folder = f"{re.sub('_+', ' ', name)}_{number}_assignsubmission_file"
             submission.return_as = f"{folder}/feedback.html"
@@ -35,5 +34,5 @@ def submissions(matches: Matches) -> list[Submission]:
 
 
 def as_team(owner: Person) -> Person:
-    """Groups and participants are numbered apart, so group 7 must not pass for participant 7."""
+    """A group and a participant can have the same number, so a group's id gets a prefix."""
     return Person(f"group-{owner.id or 'default'}", owner.name)

@@ -1,11 +1,11 @@
 """The files that a run writes for the class as a whole."""
 
-from collections.abc import Callable
+import io
+import zipfile
 
-from autograder.classroom import sheets, summary
+from autograder.classroom import sheets
 from autograder.classroom.class_result import ClassResult
-from autograder.classroom.feedback_zip import feedback_zip
-from autograder.classroom.folder import OutputFolder
+from autograder.classroom.folder import OutputFolder, page_file
 from autograder.classroom.gradebook import Gradebook
 from autograder.classroom.overview import overview
 from autograder.classroom.roster import BLACKBOARD, CANVAS, Roster
@@ -17,6 +17,7 @@ GRADEBOOK_WITH_TABS = "gradebook.xls"  # Blackboard takes tabs only under this e
 
 
 def class_files(roster: Roster, gradebook: Gradebook | None) -> list[str]:
+    """The names of the files that apply to this download."""
     submissions = roster.submissions
     wanted = {
         GRADES: True,
@@ -33,18 +34,29 @@ def class_files(roster: Roster, gradebook: Gradebook | None) -> list[str]:
 def write_class_files(
     run: ClassResult, works: list[Work], facts: list[str], folder: OutputFolder
 ) -> None:
-    def filled() -> bytes:
-        assert run.gradebook
-        assert run.column
-        return run.gradebook.filled(run.column, run.gradebook_scores)
-
-    makers: dict[str, Callable[[], bytes]] = {
-        GRADES: lambda: sheets.grades_csv(run),
-        CANVAS_IMPORT: lambda: sheets.canvas_csv(run),
-        GRADEBOOK: filled,
-        GRADEBOOK_WITH_TABS: filled,
-        FEEDBACK_ZIP: lambda: feedback_zip(works, run.rows, folder.path),
-        REPORT: lambda: overview(run, facts, summary.warnings(run)),
+    contents = {
+        GRADES: sheets.grades_csv(run),
+        CANVAS_IMPORT: sheets.canvas_csv(run),
+        FEEDBACK_ZIP: _feedback_zip(run, works, folder),
+        REPORT: overview(run, facts),
     }
+    if run.gradebook and run.column:
+        filled = run.gradebook.filled(run.column, run.gradebook_scores)
+        contents[GRADEBOOK] = contents[GRADEBOOK_WITH_TABS] = filled
     for name in class_files(run.roster, run.gradebook):
-        folder.write(name, makers[name]())
+        folder.write(name, contents[name])
+
+
+def _feedback_zip(run: ClassResult, works: list[Work], folder: OutputFolder) -> bytes:
+    """Each page under the name that the LMS expects, unless it only reports a grader's fault."""
+    scored = {row.name for row in run.rows if row.outcome.score is not None}
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for work in works:
+            members = work.names[: len(work.submission.people)]  # A team's own name comes last.
+            if work.submission.return_as and scored.issuperset(members):
+                member = zipfile.ZipInfo(work.submission.return_as)  # With a fixed date.
+                member.external_attr = 0o644 << 16
+                page = (folder.path / page_file(work.names[-1])).read_bytes()
+                archive.writestr(member, page, zipfile.ZIP_DEFLATED)
+    return content.getvalue()

@@ -3,23 +3,21 @@
 import statistics
 import textwrap
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import jinja2
 
 from autograder.classroom.class_result import ClassResult
-from autograder.classroom.roster import GRADESCOPE, grouped
+from autograder.classroom.roster import GRADESCOPE
 from autograder.classroom.student_result import GRADED, Row, Unexplained
-from autograder.classroom.summary import score_text, ungraded_counts
+from autograder.classroom.summary import score_text, ungraded_counts, warnings
+from autograder.common.grouping import grouped
 from autograder.common.text import counted, printable
 from autograder.grading.key import Check
 
 BINS = 10
 HARDEST = 5
-K = TypeVar("K", bound=Hashable)
 
 
 @dataclass
@@ -51,8 +49,8 @@ class WrongAnswer:
     members: list[Row]
 
     @property
-    def mistake_start(self) -> str:
-        """The docstring that opens a mistake's file."""
+    def mistake_docstring(self) -> str:
+        """The start of a file that would make this a known mistake."""
         hint = "Say here what went wrong and what to look at, without giving the answer."
         if self.example.diagnosis:
             hint = f"{hint} The diagnosis was: {self.example.diagnosis.text}"
@@ -60,7 +58,7 @@ class WrongAnswer:
         return textwrap.fill(f'"""{text}"""', 88, break_long_words=False)
 
 
-def overview(run: ClassResult, facts: list[str], warnings: list[str]) -> bytes:
+def overview(run: ClassResult, facts: list[str]) -> bytes:
     rows = run.rows
     graded = [row for row in rows if row.outcome.status == GRADED]
     scores = [row.outcome.score or 0 for row in graded]
@@ -82,7 +80,7 @@ def overview(run: ClassResult, facts: list[str], warnings: list[str]) -> bytes:
         run=run,
         settings=run.key.settings,
         facts=facts,
-        warnings=warnings,
+        warnings=warnings(run),
         graded=len(graded),
         others=ungraded_counts(rows),
         mean=round(statistics.fmean(scores or [0]), 1),
@@ -91,7 +89,7 @@ def overview(run: ClassResult, facts: list[str], warnings: list[str]) -> bytes:
         rates=rates,
         hardest=_hardest(rates),
         known={mistake.name: mistake for mistake in run.key.mistakes},
-        mistakes=_commonest(graded, lambda row: row.outcome.mistakes),
+        mistakes=_commonest_mistakes(graded),
         wrong_answers=_wrong_answers(graded),
         needing_a_look=[row for row in rows if row.reason],
         is_gradescope=run.roster.layout == GRADESCOPE,
@@ -102,6 +100,7 @@ def overview(run: ClassResult, facts: list[str], warnings: list[str]) -> bytes:
 
 
 def _shown(value: object) -> object:
+    """How the template writes each value."""
     if type(value) is str:  # Not Markup, which a macro has made safe already.
         return printable(value)
     return "" if value is None else f"{value:g}" if isinstance(value, float) else value
@@ -114,15 +113,15 @@ def _histogram(scores: list[float], possible: float) -> list[Bar]:
 
 
 def _hardest(rates: list[PassRate]) -> list[PassRate]:
-    """One slip often fails all of a function's checks, so equals of one function show once."""
+    """One slip often fails several checks, so a function's checks with one rate count once."""
     failed = [rate for rate in rates if rate.passed < rate.tried]
     alike = grouped(failed, lambda rate: (rate.check.function, rate.passed))
     return sorted((each[0] for each in alike.values()), key=lambda rate: rate.passed)[:HARDEST]
 
 
-def _commonest(rows: list[Row], kinds: Callable[[Row], Iterable[K]]) -> list[tuple[K, list[Row]]]:
-    pairs = grouped(((kind, row) for row in rows for kind in kinds(row)), lambda pair: pair[0])
-    groups = [(kind, [row for _, row in own]) for kind, own in pairs.items()]
+def _commonest_mistakes(rows: list[Row]) -> list[tuple[str, list[Row]]]:
+    names = dict.fromkeys(name for row in rows for name in row.outcome.mistakes)
+    groups = [(name, [row for row in rows if name in row.outcome.mistakes]) for name in names]
     return sorted(groups, key=lambda group: -len(group[1]))
 
 

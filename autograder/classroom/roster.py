@@ -1,8 +1,6 @@
 """Who handed in what, and when."""
 
-from collections.abc import Callable, Hashable, Iterable
 from datetime import datetime
-from typing import TypeVar
 
 from msgspec import Struct, field
 
@@ -11,10 +9,8 @@ from autograder.deploy.rules import EarlierAttempt
 GRADESCOPE, CANVAS, MOODLE = "Gradescope", "Canvas", "Moodle"
 BLACKBOARD, BRIGHTSPACE, PLAIN = "Blackboard", "Brightspace", "plain"
 
-# An item of the export, and the name that its student gave it.
+# A file or folder at the top of the export: its name there, and the name that its student gave it.
 Item = tuple[str, str]
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
 
 
 class Person(Struct, frozen=True):
@@ -37,11 +33,12 @@ class Person(Struct, frozen=True):
 class Submission(Struct):
     people: list[Person]
     items: list[Item] = field(default_factory=list)  # A later file replaces one of its name.
-    earlier_items: list[Item] = field(default_factory=list)  # Uploads that `items` add to.
+    earlier_items: list[Item] = field(default_factory=list)  # Brightspace's older uploads.
     notes: list[str] = field(default_factory=list)  # For the instructor.
     is_attributed: bool = True  # False if the id is not one that the LMS knows.
-    absence: str = ""  # The status of someone in the gradebook who has no work here.
-    team: Person | None = None  # Set where the LMS gives one page to all the members.
+    absence: str = ""  # "missing" or "unclear", for someone who is only in the gradebook.
+    team: Person | None = None  # A Moodle group, whose members all get one page in feedback.zip.
+    canvas_group: str = ""  # The name on Canvas's files, if it is not the student's own.
     time: datetime | None = None
     is_flagged_late: bool = False
     attempts: int = 1
@@ -55,10 +52,3 @@ class Roster(Struct):
     layout: str
     submissions: list[Submission]
     title: str = ""  # The assignment's title in the LMS, if the export gives it.
-
-
-def grouped(things: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    groups: dict[K, list[T]] = {}
-    for thing in things:
-        groups.setdefault(key(thing), []).append(thing)
-    return groups

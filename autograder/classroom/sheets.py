@@ -58,4 +58,5 @@ def _cell(value: Cell) -> str:
     if not isinstance(value, str):
         return "" if value is None else f"{value:.10g}"
     text = printable(value).replace("\n", " ")
+    # The apostrophe keeps a spreadsheet from running the text as a formula.
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -45,7 +45,7 @@ class Sheet:
         for line in self.lines:
             if (value := values.get(line.number)) is None:
                 continue
-            lacking = max(0, column + 1 - len(line.spans))
+            lacking = max(0, column + 1 - len(line.spans))  # The line may end before the column.
             start, end = (line.spans[-1][1],) * 2 if lacking else line.spans[column]
             all_quoted = all(self.text[a] == '"' for a, b in line.spans if a < b)
             if all_quoted or self.text[start:end].startswith('"') or self.separator in value:
@@ -56,7 +56,7 @@ class Sheet:
 
 
 def read_sheet(path: Path, is_headings: Callable[[list[str], list[str]], bool]) -> Sheet | None:
-    """`is_headings` sees a line and the next. None if it accepts no line near the top."""
+    """None if no line near the top is the headings, as `is_headings(line, next_line)` judges."""
     if not path.is_file():
         raise UsageError(f"There is no file at {path}.")
     if path.stat().st_size > MAX_BYTES:

@@ -18,14 +18,14 @@ class Unexplained(Struct):
     """A function that is wrong in a way that no known mistake covers."""
 
     function: str
-    behaviour: str
+    behaviour: str  # Equal for students whose function fails in the same way.
     check: str
     summary: str
     diagnosis: Diagnosis | None
     code: str = ""
 
 
-class Breakdown(Struct):
+class NoAnswer(Struct):
     """A function that gave no answer: it was stopped, raised an error or was not found."""
 
     function: str
@@ -43,11 +43,18 @@ class StudentResult(Struct):
     failed: list[str] = field(default_factory=list)
     mistakes: list[str] = field(default_factory=list)
     unexplained: list[Unexplained] = field(default_factory=list)
-    breakdowns: list[Breakdown] = field(default_factory=list)
+    no_answers: list[NoAnswer] = field(default_factory=list)
+
+    @property
+    def stopped(self) -> list[NoAnswer]:
+        """The functions that crashed or exceeded a limit."""
+        return [each for each in self.no_answers if each.kind == "stopped"]
 
 
 @dataclass
 class Row:
+    """One student, as grades.csv and the report list them."""
+
     person: Person
     submission: Submission
     terms: Terms
@@ -56,7 +63,7 @@ class Row:
 
     @property
     def key(self) -> str:
-        """Who this is from run to run. Moodle's number 7 may be a group's, and then a member's."""
+        """Identifies the row across runs. In Moodle, 7 may be both a group and a participant."""
         return f"{self.submission.team.id}/{self.name}" if self.submission.team else self.name
 
     @property
@@ -66,7 +73,7 @@ class Row:
     @property
     def reason(self) -> str:
         """Why the instructor should look at this row."""
-        stopped = [each.cause for each in self.outcome.breakdowns if each.kind == "stopped"]
+        stopped = [each.cause for each in self.outcome.stopped]
         reasons = [*self.submission.notes, self.outcome.problem, *dict.fromkeys(stopped)]
         return " ".join(filter(None, reasons))
 
@@ -78,11 +85,13 @@ class Row:
     def remarks(self) -> list[str]:
         """All that explains the score, with just one line for the functions that are absent."""
         outcome = self.outcome
-        absent = [each.cause for each in outcome.breakdowns if each.kind == "missing"]
+        absent = [each.cause for each in outcome.no_answers if each.kind == "missing"]
         if len(absent) > 1:
             absent = [f"{absent[0]} ({len(absent) - 1} more not run)"]
-        causes = [each.cause for each in outcome.breakdowns if each.kind != "missing"]
+        causes = [each.cause for each in outcome.no_answers if each.kind != "missing"]
         lines = [*self.adjustments, outcome.problem, *self.submission.notes, *causes, *absent]
+        if group := self.submission.canvas_group:
+            lines.insert(0, f"Handed in as {group}.")
         return list(dict.fromkeys(filter(None, [*lines, ", ".join(outcome.mistakes)])))
 
 
@@ -107,14 +116,12 @@ def student_result(report: Report, absence: str, is_overridden: bool) -> Student
         )
     hinted = {result.function for result, _ in failed if result.hint}
     unexplained: dict[str, Unexplained] = {}
-    breakdowns: dict[tuple[str, str], Breakdown] = {}
+    no_answers: dict[tuple[str, str], NoAnswer] = {}
     for result, failure in failed if not report.refusal else []:
         function, summary = result.function, clip(failure.summary, 200)
         if failure.kind != "wrong" and function != FILE:
             cause = summary if function in summary else f"{function}: {summary}"
-            breakdowns.setdefault(
-                (function, failure.kind), Breakdown(function, failure.kind, cause)
-            )
+            no_answers.setdefault((function, failure.kind), NoAnswer(function, failure.kind, cause))
         if failure.kind in ("wrong", "raised") and function not in {FILE, *hinted}:
             behaviour = report.behaviours.get(function, "")
             first = Unexplained(function, behaviour, result.number, summary, None)
@@ -130,5 +137,5 @@ def student_result(report: Report, absence: str, is_overridden: bool) -> Student
         failed=[result.id for result, _ in failed],
         mistakes=list(dict.fromkeys(result.hint.mistake for result, _ in failed if result.hint)),
         unexplained=list(unexplained.values()),
-        breakdowns=list(breakdowns.values()),
+        no_answers=list(no_answers.values()),
     )

@@ -10,12 +10,13 @@ from autograder.classroom.student_result import FAULT, GRADED, NOT_GRADED, Row
 from autograder.classroom.times import shown
 from autograder.common.settings import Rules
 from autograder.common.text import counted, listing
+from autograder.report.layout import some_of
 
 MAX_PROBLEMS_PRINTED = 20
 _STATUSES = {
     NOT_GRADED: "could not be graded",
     FAULT: "met a fault of the grader's",
-    MISSING: "handed in nothing",
+    MISSING: "had no work under their name",
     UNCLEAR: "could not be matched to their work",
 }
 
@@ -51,7 +52,7 @@ def _rule_names(rules: Rules) -> list[str]:
 
 def warnings(run: ClassResult) -> list[str]:
     """What the instructor should know before the scores go to the LMS."""
-    return [*_on_rules(run), *_on_the_gradebook(run), *_on_feedback(run)]
+    return [*_on_rules(run), *_on_groups(run), *_on_the_gradebook(run), *_on_feedback(run)]
 
 
 def _names(rows: list[Row]) -> str:
@@ -66,7 +67,7 @@ def _on_rules(run: ClassResult) -> Iterator[str]:
         return
     handed_in = [row for row in run.rows if not row.submission.absence]
     timeless = [row for row in handed_in if not row.submission.time]
-    by_rule = [row for row in timeless if row.terms.score is None]
+    by_rule = [row for row in timeless if row.terms.score is None]  # Not set by the instructor.
     if rules.late_penalty and (flagged := [row for row in by_rule if row.terms.is_late]):
         yield (
             f"The late penalty could not reach {_names(flagged)}: {layout} flags their work as "
@@ -89,13 +90,35 @@ def _on_rules(run: ClassResult) -> Iterator[str]:
         yield "Gradescope's export has no extensions. Put any that you gave in adjustments.csv."
 
 
+def _on_groups(run: ClassResult) -> Iterator[str]:
+    """Canvas files a group's work under one member, and its gradebook lists no groups."""
+    if run.roster.layout == MOODLE and not run.gradebook:
+        yield (
+            "Each id is Moodle's number for a participant or, in team work, for a group. "
+            "Add --gradebook with the grading worksheet to tell them apart."
+        )
+    if run.roster.layout != CANVAS:
+        return
+    if not run.gradebook and any(row.submission.is_attributed for row in run.rows):
+        yield (
+            "If this is group work, canvas.csv has only one member of each group, since Canvas's "
+            "download names no others. Add --gradebook to list everyone who has no score."
+        )
+    groups = [row.submission.canvas_group for row in run.rows if row.submission.canvas_group]
+    missing = [row for row in run.rows if row.outcome.status == MISSING]
+    if groups and (unscored := sum(row.outcome.score is None for row in missing)):
+        yield (
+            f"This looks like group work: files are named {some_of(sorted(set(groups)))}. Canvas "
+            "files a group's work under one member and its gradebook lists no groups, so the "
+            f"other members are among the {counted(unscored, 'student')} marked missing. Their "
+            "cells are left as they were: do not give them 0. Look up the groups in Canvas, give "
+            "each member the group's score in adjustments.csv, and run this again. In report.html, "
+            "Find takes a group's name."
+        )
+
+
 def _on_the_gradebook(run: ClassResult) -> Iterator[str]:
     if not run.column:
-        if run.roster.layout == MOODLE:
-            yield (
-                "Each id is Moodle's number for a participant or, in team work, for a group. "
-                "Add --gradebook with the grading worksheet to tell them apart."
-            )
         return
     if run.column.factor != 1:
         yield (
@@ -114,9 +137,8 @@ def _replaces_a_score(run: ClassResult, row: Row) -> bool:
         before = float(run.gradebook_cells.get(row.person.gradebook_row, "").replace(",", "."))
     except ValueError:
         return False
-    return (
-        abs(before - run.for_the_lms(row.outcome.score or 0)) > 0.005
-    )  # An LMS shows two decimals.
+    # An LMS shows two decimals.
+    return abs(before - run.for_the_lms(row.outcome.score or 0)) > 0.005
 
 
 def _on_feedback(run: ClassResult) -> Iterator[str]:
@@ -125,16 +147,20 @@ def _on_feedback(run: ClassResult) -> Iterator[str]:
     if not any(row.submission.return_as for row in run.rows):
         yield f"There is no feedback.zip: {run.roster.layout} takes none for this kind of download."
         return
-    own_pages = [
-        row
-        for row in run.rows
-        if row.page and (row.submission.is_attributed or row.submission.return_as)
-        if not row.submission.return_as
-        or row.outcome.score is None
-        or (row.submission.team not in (None, row.person) and row.person in run.course.decisions)
-    ]
-    if own_pages:
-        yield f"feedback.zip lacks the own page of {_names(own_pages)}. It is in feedback/."
+    if lacking := [row for row in run.rows if row.page and _is_left_out_of_the_zip(run, row)]:
+        yield (
+            f"feedback.zip lacks the own page of {_names(lacking)}. Send it yourself from "
+            "feedback/."
+        )
+
+
+def _is_left_out_of_the_zip(run: ClassResult, row: Row) -> bool:
+    work = row.submission
+    if not work.return_as:
+        return work.is_attributed
+    # The zip has only a team's common page, which lacks a member's own adjustment.
+    differs_from_team = work.team not in (None, row.person) and row.person in run.course.decisions
+    return row.outcome.score is None or differs_from_team
 
 
 def about_students(run: ClassResult, kept: int) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""What turns a graded Report into one person's: their name, lateness, the rules and adjustments.
+"""Applying one person's name, due date, course rules and adjustments to a graded Report.
 
 None of this needs the student's code, so changing it only draws the pages again.
 """
@@ -20,12 +20,14 @@ from autograder.report.model import Adjustment, Report
 
 @dataclass
 class Terms:
+    """All that makes one person's page differ from the Report on the work itself."""
+
     name: str
-    rules: Rules = field(default_factory=Rules)
-    timing: Timing = field(default_factory=Timing)
-    is_late: bool = False
-    lines: list[str] = field(default_factory=list)
-    score: float | None = None
+    rules: Rules
+    timing: Timing
+    is_late: bool
+    lines: list[str] = field(default_factory=list)  # Notes for the top of the page.
+    score: float | None = None  # From adjustments.csv.
 
     def applied_to(self, graded: Report) -> Report:
         report = replace(graded, student=self.name, notes=[*self.lines, *graded.notes])
@@ -59,7 +61,7 @@ class Course:
 
     def terms_of(self, person: Person, submission: Submission) -> Terms:
         decision = self.decisions.get(person, Decision())
-        terms = self.shared_terms(person, submission)
+        terms = self._shared_terms(person, submission)
         terms.score = decision.score
         if extension := decision.due or person.extension:
             terms.lines.append(f"Extension: your due date is {shown(extension)}.")
@@ -69,17 +71,17 @@ class Course:
 
     def team_terms(self, team: Person, submission: Submission) -> Terms:
         """For the page that all the members see, which holds nobody's own adjustment."""
-        terms = self.shared_terms(team, submission)
+        terms = self._shared_terms(team, submission)
         terms.lines.append("This is the team's result. Your own score is in the gradebook.")
         return terms
 
-    def shared_terms(self, owner: Person, submission: Submission) -> Terms:
+    def _shared_terms(self, owner: Person, submission: Submission) -> Terms:
         # As on Gradescope, a group has the latest of its members' dates.
         dates = [
             self.decisions.get(member, Decision()).due or member.extension or self.due
             for member in submission.people
         ]
-        # An LMS's times have no zone. They are on the clock that the instructor's dates are on.
+        # An LMS's times have no zone, so they are taken to be in that of the instructor's dates.
         zone = next((date.tzinfo for date in (self.due, *dates) if date and date.tzinfo), None)
         timing = Timing(
             submitted=submission.time and instant(submission.time, zone),

@@ -32,7 +32,7 @@ EXPORTED_TIME = (
     rf"|(?P<day2>\d\d?)\.?(?: de)? (?P<month2>{_WORD})(?: de)?,? (?P<year2>\d{{4}})"
     r"|(?P<iso>\d{4}-\d\d-\d\d))"
     r",? (?P<hour>\d\d?) ?[:_.h-]? ?(?P<minute>\d\d)(?::(?P<second>\d\d))?"
-    r"(?:\s?(?P<half>[AaPp])\.?\s?[Mm]\b\.?|\s?(?P<half2>[AP])M)?"
+    r"(?:\s?(?P<half>[AaPp])\.?\s?[Mm](?![a-z])\.?)?"
 )
 _EXAMPLE = "2027-03-10T23:59"
 
@@ -44,7 +44,7 @@ def exported_time(text: str) -> datetime | None:
             return typed_time(text)
         return None
     hour = int(found["hour"])
-    if half := found["half"] or found["half2"]:
+    if half := found["half"]:
         hour = hour % 12 + 12 * (half.upper() == "P")
     with suppress(ValueError):
         if found["iso"]:
@@ -58,6 +58,7 @@ def exported_time(text: str) -> datetime | None:
 
 @cache
 def _month(word: str) -> int:
+    """The month with a name that starts like this. ValueError unless there is just one."""
     start = "".join(plain_words(word))
     [month] = [number for number, names in enumerate(_MONTHS, 1) if f" {start}" in f" {names}"]
     return month
@@ -73,10 +74,10 @@ def typed_time(text: str) -> datetime:
             raise ValueError(f"names no time zone that is known here: {named[2]}") from None
     text = re.sub(r"(UTC|GMT)(?=[+-])", "", text)  # Or dateutil takes UTC-5 for five hours east.
     if re.match(r"\d{4}", text):
-        orders = [False]
+        day_first = [False]
     else:  # Wherever dates are written with dots, the day comes first.
-        orders = [True] if re.match(r"\d\d?\.\d\d?\.", text) else [False, True]
-    first, *others = sorted({_parsed(text, day_first) for day_first in orders})
+        day_first = [True] if re.match(r"\d\d?\.\d\d?\.", text) else [False, True]
+    first, *others = sorted({_parsed(text, each) for each in day_first})
     if others:
         raise ValueError(
             f"could be {first.day} {first:%B} or {others[0].day} {others[0]:%B}. Write it as "
@@ -93,7 +94,7 @@ def _parsed(text: str, day_first: bool) -> datetime:
             parser.parse(text, default=default, dayfirst=day_first, tzinfos=_zone)
             for default in defaults
         )
-        early.utcoffset()  # Raises if it is a day or more.
+        early.utcoffset()  # Raises ValueError for an offset of a day or more.
     except (ValueError, OverflowError) as error:
         raise ValueError(
             f"is not a time such as {_EXAMPLE}, {_EXAMPLE}-05:00 or {_EXAMPLE} America/New_York"

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 
 def plain_words(text: str) -> tuple[str, ...]:
@@ -10,27 +11,32 @@ def plain_words(text: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\W_]+", letters))
 
 
+def name_key(name: str) -> tuple[str, ...]:
+    """The same whether or not the family name comes first."""
+    return tuple(sorted(plain_words(name)))
+
+
 def plain_id(text: str) -> str:
     """Without the mark that Brightspace, or a spreadsheet, puts before an id."""
     return unicodedata.normalize("NFC", text).strip().lstrip("#'")
 
 
-def loose_id(text: str) -> str:
-    """Alike for 0123, 123 and 123.0, since a spreadsheet turns one into another."""
+def _loose_id(text: str) -> str:
+    """The same for 0123, 123 and 123.0, since a spreadsheet turns one into another."""
     return re.sub(r"^0*(\d+)(\.0+)?$", r"\1", plain_id(text).casefold())
 
 
 class IdIndex:
-    """Finds things by any of their ids: as written, or failing that, as a spreadsheet left it."""
+    """Finds positions in a list by id: an exact match, or else one that a spreadsheet altered."""
 
-    def __init__(self) -> None:
+    def __init__(self, ids_of_each: Iterable[Iterable[str]]) -> None:
         self._exact: dict[str, set[int]] = {}
         self._loose: dict[str, set[int]] = {}
-
-    def add(self, position: int, *ids: str) -> None:
-        for each in filter(plain_id, ids):
-            self._exact.setdefault(plain_id(each), set()).add(position)
-            self._loose.setdefault(loose_id(each), set()).add(position)
+        for position, ids in enumerate(ids_of_each):
+            for each in filter(plain_id, ids):
+                self._exact.setdefault(plain_id(each), set()).add(position)
+                self._loose.setdefault(_loose_id(each), set()).add(position)
 
     def find(self, wanted: str) -> list[int]:
-        return sorted(self._exact.get(plain_id(wanted)) or self._loose.get(loose_id(wanted)) or [])
+        found = self._exact.get(plain_id(wanted)) or self._loose.get(_loose_id(wanted))
+        return sorted(found or [])

@@ -5,7 +5,6 @@ import zipfile
 from datetime import datetime
 from pathlib import Path
 
-import joblib
 import msgspec
 
 from autograder.authoring.assignment import BUNDLED, ENGINE, answer_folders, find_assignment
@@ -15,7 +14,7 @@ from autograder.classroom.adjustments import ADJUSTMENTS, create_if_absent, read
 from autograder.classroom.class_result import ClassResult
 from autograder.classroom.export import Export
 from autograder.classroom.folder import FEEDBACK, RESULTS, output_folder
-from autograder.classroom.gradebook import read_gradebook
+from autograder.classroom.gradebook_formats import read_gradebook
 from autograder.classroom.grading_process import Orders
 from autograder.classroom.layouts import Clues, read_roster
 from autograder.classroom.outputs import GRADEBOOK, class_files, write_class_files
@@ -71,10 +70,9 @@ def run(options: argparse.Namespace) -> int:
         works = plan(roster.submissions, course)
         written = class_files(roster, gradebook)
         files = [*written, *(file for work in works for file in work.files())]
-        folder.claim(files)
+        folder.check_writable(files)
 
-        jobs = options.jobs or joblib.cpu_count()  # Which heeds a container's share.
-        rows, kept = grade_everyone(key, works, pool, folder, jobs)
+        rows, kept = grade_everyone(key, works, pool, folder, options.jobs or _cores())
         earlier = folder.earlier_scores()
         result = ClassResult(key, max_score, roster, course, gradebook, column, rows, earlier)
         facts = [
@@ -103,6 +101,12 @@ def _refuse_writing_over_inputs(options: argparse.Namespace) -> None:
         )
     if (options.column or options.points) and not options.gradebook:
         raise UsageError("--column and --points are about the file given to --gradebook.")
+
+
+def _cores() -> int:
+    import joblib  # Slow to import, but unlike os.cpu_count it heeds a container's limit.
+
+    return int(joblib.cpu_count())
 
 
 def _due(text: str | None) -> datetime | None:
