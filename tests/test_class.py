@@ -12,7 +12,6 @@ from harness import (
     read_results,
     replacing,
     started,
-    succeed,
     wait_until,
     write,
 )
@@ -149,7 +148,7 @@ EXPORTS = {
 
 @pytest.fixture
 def assignment(once):
-    settings = "limits = {call_seconds = 1}\nrules.max_attempts = 3"
+    settings = "diagnosis = false\nlimits = {call_seconds = 1}\nrules.max_attempts = 3"
     return once("toy", lambda folder: toy(folder, settings=settings))
 
 
@@ -161,7 +160,7 @@ def test_each_layout(layout, as_zip, assignment, folder):
     files, expected = EXPORTS[layout]
     export, out = folder / "download", folder / "out"
     write(folder, {"download": zipped(files)}) if as_zip else write(export, files)
-    finished = grade_class(export, out, "--jobs", 1, cwd=assignment)
+    finished = grade_class(export, out, cwd=assignment)
     assert (finished.status, f"Read as a {layout} export" in finished.text) == (0, True)
     assert "Not applied: the limit on attempts" in finished.text
     found = rows(out)
@@ -175,6 +174,7 @@ def test_each_layout(layout, as_zip, assignment, folder):
     assert (out / "canvas.csv").exists() == (layout == "Canvas")
     if layout == "Canvas":
         assert "does not say whose" in found["notes"]["reason"]
+        assert "If this is group work, canvas.csv has only one member" in finished.text
         assert "part-1.py and part-2.py were handed in together" in found["6"]["reason"]
         assert [id for id, row in found.items() if row["late"]] == ["0123"]
         assert (out / "canvas.csv").read_text().splitlines() == [
@@ -212,28 +212,32 @@ def test_trouble_gets_a_row_for_everyone(assignment, folder):
     assert len({row["feedback"].casefold() for row in found.values()}) == 6
 
 
-@pytest.mark.parametrize(
-    "ending", [signal.SIGKILL, pytest.param(signal.SIGINT, marks=pytest.mark.slow)]
-)
-def test_a_stopped_run_resumes_to_the_same_csv(ending, assignment, folder):
-    slow = "import time\ntime.sleep(0.08)\n"
-    export = write(folder / "class", {f"{n}.py": slow + (DOUBLE, WRONG)[n % 2] for n in range(24)})
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
+def test_a_stopped_run_resumes_to_the_same_csv(ending, assignment, once, folder):
+    files = {f"{n}.py": (DOUBLE, WRONG)[n % 2] for n in range(6)}
+    whole = once(
+        "uninterrupted class",
+        lambda made: grade_class(write(made / "class", files), made / "out", cwd=assignment),
+    )
+    # The last file loops while it loads, which keeps the run from ending before it is stopped.
+    export = write(folder / "class", files | {"5.py": f"while {LONG}: pass\n" * 2 + WRONG})
     out = folder / "out"
-    with started(AUTOGRADER, "grade-class", export, "--out", out, cwd=assignment) as process:
+    command = AUTOGRADER, "grade-class", export, "--out", out, "--jobs", 2
+    with started(*command, cwd=assignment) as process:
         wait_until(lambda: len(list(out.glob("results/*.json"))) >= 5)
         process.send_signal(ending)
         assert b"Traceback" not in process.communicate(timeout=30)[0]
     assert not (out / "grades.csv").exists()
     done = {path: path.stat().st_mtime_ns for path in out.glob("results/*.json")}
-    assert grade_class(export, out, cwd=assignment).status == 0
-    assert sum(path.stat().st_mtime_ns != time for path, time in done.items()) <= 1
-    grade_class(export, folder / "whole", cwd=assignment)
-    assert (out / "grades.csv").read_bytes() == (folder / "whole/grades.csv").read_bytes()
+    resumed = grade_class(write(export, files), out, cwd=assignment)
+    assert (resumed.status, "not graded again: 5 submissions" in resumed.text) == (0, True)
+    assert {path: path.stat().st_mtime_ns for path in done} == done
+    assert (out / "grades.csv").read_bytes() == (whole / "out/grades.csv").read_bytes()
 
 
 @pytest.mark.slow
 def test_only_what_changed_is_graded_again_and_nothing_of_ones_own_is_overwritten(folder):
-    assignment, out = toy(folder / "toy"), folder / "out"
+    assignment, out = toy(folder / "toy", settings="diagnosis = false"), folder / "out"
     export = write(folder / "class", {"a.py": DOUBLE, "b.py": WRONG})
     write(out, {"grades.csv": "mine", "notes.txt": "mine"})
     refused = grade_class(export, out, cwd=assignment)
@@ -243,7 +247,7 @@ def test_only_what_changed_is_graded_again_and_nothing_of_ones_own_is_overwritte
     write(export, {"b.py": DOUBLE})
     assert "not graded again: 1 submission" in grade_class(export, out, cwd=assignment).text
     assert [row["score"] for row in rows(out).values()] == ["10", "10"]
-    toy(assignment, reference=WRONG)
+    toy(assignment, settings="diagnosis = false", reference=WRONG)
     text = grade_class(export, out, cwd=assignment).text
     assert ("not graded again" in text, "  a: 10 -> 0\n  b: 10 -> 0\n" in text) == (False, True)
     assert [row["score"] for row in rows(out).values()] == ["0", "0"]
@@ -272,7 +276,7 @@ def test_the_report_in_a_browser_with_the_deployed_key(dist, folder, page):
     files = {"a.py": RIGHT, "b.py": TWO_MISTAKES, "c.py": odd, "d.py": odd + "# too\n"}
     files["<img src=x onerror=alert(1)>.pdf"] = "%PDF"
     export, out = write(folder / "class", files), folder / "out"
-    succeed(AUTOGRADER, "grade-class", export, "--out", out, "--key", dist / "autograder.zip")
+    assert grade_class(export, out, "--key", dist / "autograder.zip").status == 0
     in_class, alone = read_results(out / "results/b.json"), grade(export / "b.py").results
     assert in_class["tests"] == alone["tests"]
     assert in_class["extra_data"]["key"] in (dist / "output.txt").read_text()

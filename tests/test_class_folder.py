@@ -24,12 +24,12 @@ def again(once, folder):
 
     def grade_first(made):
         export = write(made / "class", CANVAS)
-        assert grade_class(export, made / "out", "--jobs", 1, cwd=assignment).status == 0
+        assert grade_class(export, made / "out", cwd=assignment).status == 0
 
     assignment = class_assignment(once)
     shutil.copytree(once("graded class", grade_first), folder, dirs_exist_ok=True)
     return lambda *arguments, **options: grade_class(
-        folder / "class", folder / "out", "--jobs", 1, *arguments, cwd=assignment, **options
+        folder / "class", folder / "out", *arguments, cwd=assignment, **options
     )
 
 
@@ -119,6 +119,6 @@ def test_a_folder_of_release_1_0_0_opens(folder):
     assert {path.name: path.read_bytes() for path in (out / "results").iterdir()} == before
 
     write(out, {"adjustments.csv": "id,score,due,note\n102,5,,\n"})
-    finished = grade_class(folder / "download", out, "--jobs", 1, cwd=assignment)
+    finished = grade_class(folder / "download", out, cwd=assignment)
     assert finished.status == 0
     assert "1 score changed since the last run.\n  madeupbob (102): 0 -> 5" in finished.text

@@ -182,7 +182,7 @@ WHOLE_DOWNLOADS = {
 def test_each_score_goes_to_its_owner(case, once, folder):
     files, scores = WHOLE_DOWNLOADS[case]
     export = write(folder, {"download.zip": zipped(files)}) / "download.zip"
-    finished = grade_class(export, folder / "out", "--jobs", 1, cwd=class_assignment(once))
+    finished = grade_class(export, folder / "out", cwd=class_assignment(once))
     assert column(folder / "out", "score") == scores, finished.text
 
 
@@ -224,7 +224,7 @@ def test_an_anonymous_code_is_no_canvas_id(once, folder):
         "anon_12345_9003_toy.py": WRONG,
     }
     out = folder / "out"
-    grade_class(write(folder / "class", files), out, "--jobs", 1, cwd=class_assignment(once))
+    grade_class(write(folder / "class", files), out, cwd=class_assignment(once))
     assert column(out, "score") == {"aB3xZ": "10", "12345": "0"}
     assert column(out, "late") == {"aB3xZ": "yes", "12345": ""}
     assert not (out / "canvas.csv").exists()

@@ -5,7 +5,7 @@ import json
 import re
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import msgspec
 import pytest
@@ -46,7 +46,7 @@ GROUPS = [
 ]
 
 
-def grade_groups(folder, groups, assignment):
+def grade_groups(folder, groups, assignment, jobs=1):
     files, entries = {}, []
     for number, (work, members) in enumerate(groups):
         files[f"submission_{number}/toy.py"] = work
@@ -56,14 +56,14 @@ def grade_groups(folder, groups, assignment):
         entries.append(f"submission_{number}: {entry}\n")
     write(folder / "class", files | {"submission_metadata.yml": "".join(entries)})
     return grade_class(
-        folder / "class", folder / "out", "--due", "2027-03-10T23:59Z", cwd=assignment
+        folder / "class", folder / "out", "--due", "2027-03-10T23:59Z", jobs=jobs, cwd=assignment
     )
 
 
 @pytest.fixture(scope="module")
 def out(once):
     assignment = class_assignment(once)
-    return once("class of 1000", lambda folder: grade_groups(folder, GROUPS, assignment)) / "out"
+    return once("class of 1000", lambda folder: grade_groups(folder, GROUPS, assignment, 2)) / "out"
 
 
 @pytest.fixture(scope="module")
@@ -80,14 +80,37 @@ def browser():
         yield it
 
 
-@pytest.fixture
-def report(browser, out):
+@contextmanager
+def opened(browser, out):
     with browser.new_page(viewport={"width": 1280, "height": 720}) as tab:
         errors = []
         tab.on("pageerror", lambda error: errors.append(error))
         tab.goto((out / "report.html").as_uri())
         yield tab
     assert errors == []
+
+
+@pytest.fixture
+def own_report(browser, out):
+    """For a test that sorts, unfolds or follows a link."""
+    with opened(browser, out) as tab:
+        yield tab
+
+
+@pytest.fixture(scope="module")
+def shared_tab(browser, out):
+    with opened(browser, out) as tab:
+        yield tab
+
+
+@pytest.fixture
+def report(shared_tab):
+    """Laying out 1,000 students is slow, so the other tests share a tab, and this resets it."""
+    yield shared_tab
+    shared_tab.emulate_media(media="screen", color_scheme="light")
+    if shared_tab.input_value("#find"):
+        shared_tab.fill("#find", "")
+    shared_tab.evaluate("scrollTo(0, 0)")
 
 
 def listed(report, cell=".name"):
@@ -111,7 +134,8 @@ def test_it_opens_on_the_hardest_checks_and_commonest_mistakes(report):
     assert "↕" in report.locator("th button").first.evaluate(mark)
 
 
-def test_a_page_has_its_students_name_and_nobody_elses(report):
+def test_a_page_has_its_students_name_and_nobody_elses(own_report):
+    report = own_report
     for name, partner in ((LONG_NAME, MARKUP), (MARKUP, LONG_NAME)):
         report.locator("#students a", has_text=name).click()
         assert (name in report.title(), name in report.inner_text("h1")) == (True, True)
@@ -121,7 +145,8 @@ def test_a_page_has_its_students_name_and_nobody_elses(report):
         report.go_back()
 
 
-def test_going_back_shows_the_same_list(report):
+def test_going_back_shows_the_same_list(own_report):
+    report = own_report
     report.click("nav a[href='#students']")
     report.fill("#find", "under 10")
     for _ in range(2):
@@ -155,7 +180,8 @@ def test_whoever_got_no_answer_is_listed_with_the_cause(report, out):
     assert "ran out of time" in column(out, "reason")["5-0"]
 
 
-def test_a_wrong_answer_with_no_hint(report):
+def test_a_wrong_answer_with_no_hint(own_report):
+    report = own_report
     answer = report.locator(".answer", has_text="2 students")
     answer.locator("summary").click()
     start = answer.locator("pre").inner_text()
@@ -169,7 +195,7 @@ def test_a_wrong_answer_with_no_hint(report):
     assert answer.locator("pre").is_visible()
 
 
-def test_a_diagnosis_and_81_in_82(report, once, folder):
+def test_a_diagnosis_and_81_in_82(browser, once, folder):
     groups = [(DOUBLE, [f"Right{n} Madeup" for n in range(81)]), (OFF_BY_ONE, ["Odd Madeup"])]
     grade_groups(folder, groups, class_assignment(once))
     # A diagnosis with markup in it is put into the kept Reports, from which the next run draws.
@@ -181,12 +207,12 @@ def test_a_diagnosis_and_81_in_82(report, once, folder):
             ledger.execute(update, (msgspec.msgpack.encode(kept), work))
     write(folder / "out", {"adjustments.csv": "id,score\n1-0,4\n"})
     grade_groups(folder, groups, class_assignment(once))
-    report.goto((folder / "out/report.html").as_uri())
-    assert "99% passed" in report.inner_text("#hardest")
-    assert "Odd Madeup: 0 → 4" in report.inner_text("#changes")
-    report.click(".answer summary")
-    assert f"{MARKUP} is too much.\nLine 11: return" in report.inner_text(".diagnosis")
-    exec(report.inner_text(".answer pre"), mistake := {})
+    with opened(browser, folder / "out") as report:
+        assert "99% passed" in report.inner_text("#hardest")
+        assert "Odd Madeup: 0 → 4" in report.inner_text("#changes")
+        report.click(".answer summary")
+        assert f"{MARKUP} is too much.\nLine 11: return" in report.inner_text(".diagnosis")
+        exec(report.inner_text(".answer pre"), mistake := {})
     assert "too much" in " ".join(mistake["__doc__"].split())
 
 
@@ -196,7 +222,8 @@ def test_the_histogram_accounts_for_everyone(report):
     assert "1 could not be graded and 1 met a fault" in report.inner_text("#scores")
 
 
-def test_on_a_phone(report):
+def test_on_a_phone(own_report):
+    report = own_report
     report.set_viewport_size({"width": 390, "height": 800})
     report.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     assert report.evaluate("document.documentElement.scrollWidth") <= 390
@@ -216,7 +243,8 @@ def test_in_dark_mode(report):
     assert min(map(int, re.findall(r"\d+", colour))) > 200
 
 
-def test_by_keyboard(report):
+def test_by_keyboard(own_report):
+    report = own_report
     report.locator("#students th button").first.focus()
     report.keyboard.press("Enter")
     assert report.locator("#students th").first.get_attribute("aria-sort") == "ascending"
