@@ -167,7 +167,7 @@ def _items_with_the_same_function(
             upload = read_files(export.files(item, name), settings)
             for function in functions_defined(upload, settings):
                 definers.setdefault(function, set()).add(item)
-    return sorted(max(definers.values(), key=len, default=set()))
+    return max((sorted(items) for items in definers.values()), key=len, default=[])
 
 
 def _by_stem(export: Export, items: list[str]) -> list[Submission]:

@@ -104,16 +104,23 @@ def _on_groups(run: ClassResult) -> Iterator[str]:
             "If this is group work, canvas.csv has only one member of each group, since Canvas's "
             "download names no others. Add --gradebook to list everyone who has no score."
         )
-    groups = [row.submission.canvas_group for row in run.rows if row.submission.canvas_group]
+    named = [row for row in run.rows if row.submission.canvas_group]
     missing = [row for row in run.rows if row.outcome.status == MISSING]
-    if groups and (unscored := sum(row.outcome.score is None for row in missing)):
+    if not (named and missing):
+        return
+    if unscored := sum(row.outcome.score is None for row in missing):
+        groups = some_of(sorted({row.submission.canvas_group for row in named}))
         yield (
-            f"This looks like group work: files are named {some_of(sorted(set(groups)))}. Canvas "
-            "files a group's work under one member and its gradebook lists no groups, so the "
-            f"other members are among the {counted(unscored, 'student')} marked missing. Their "
-            "cells are left as they were: do not give them 0. Look up the groups in Canvas, give "
-            "each member the group's score in adjustments.csv, and run this again. In report.html, "
-            "Find takes a group's name."
+            f"This looks like group work: files are named {groups}. Canvas puts a group's work "
+            "under one member and its gradebook lists no groups, so the other members are among "
+            f"the {counted(unscored, 'student')} marked missing. Their cells are left as they "
+            "were: do not give them 0. Look up the groups in Canvas, give each member the group's "
+            "score in adjustments.csv, and run this again."
+        )
+    if adjusted := [row for row in named if row.person in run.course.decisions]:
+        yield (
+            f"feedback.zip has the page of {_names(adjusted)}, with their own adjustment. Canvas "
+            "may show it to their whole group, so take it out if it is private."
         )
 
 
@@ -182,7 +189,7 @@ def about_students(run: ClassResult, kept: int) -> Iterator[str]:
         yield f"  {change.row.person.name_and_id}: {before} -> {after}"
     problems = [f"  {row.person.name_and_id}: {row.reason}" for row in rows if row.reason]
     if problems:
-        yield f"Needing a look: {len(problems)}."
+        yield f"Students who need a look: {len(problems)}."
         yield from (" ".join(line.splitlines()) for line in problems[:MAX_PROBLEMS_PRINTED])
     if len(problems) > MAX_PROBLEMS_PRINTED:
         yield "  The rest are in report.html and grades.csv."

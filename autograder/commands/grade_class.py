@@ -17,7 +17,7 @@ from autograder.classroom.folder import FEEDBACK, RESULTS, output_folder
 from autograder.classroom.gradebook_formats import read_gradebook
 from autograder.classroom.grading_process import Orders
 from autograder.classroom.layouts import Clues, read_roster
-from autograder.classroom.outputs import GRADEBOOK, class_files, write_class_files
+from autograder.classroom.outputs import GRADEBOOK, REPORT, class_files, write_class_files
 from autograder.classroom.pool import Pool
 from autograder.classroom.roster import PLAIN
 from autograder.classroom.run import grade_everyone, plan
@@ -87,6 +87,7 @@ def run(options: argparse.Namespace) -> int:
 
     lines = [*facts, *summary.about_students(result, kept), *summary.warnings(result)]
     lines.append(f"Wrote {listing([*written, f'{FEEDBACK}/', f'{RESULTS}/'])} in {out}.")
+    lines.append(f"Open {out / REPORT} next. Changes to scores go in {out / ADJUSTMENTS}.")
     new_console().print(printable("\n".join(lines)), soft_wrap=True)
     return 2 if any(row.outcome.score is None and not row.submission.absence for row in rows) else 0
 

@@ -64,15 +64,21 @@ class Layout:
             text = "The grader could not run. This is not your fault: please tell your instructor."
             return [Text(text, "bad"), Code("Cause", self.report.fault)]
         if self.report.refusal:
+            if self.report.has_no_work:  # Not an error: a group's work may be under another name.
+                return [Text(self.report.refusal)]
             return [Text(self.report.refusal, "bad", "Nothing could be graded")]
         return []
 
     def score(self) -> list[Text]:
-        """The score, and then the course rules that went into it."""
+        """The score, and then the adjustments that went into it."""
         report, (earned, possible) = self.report, total(self.shown)
         reasons = [Text(each.reason, label="Adjustment") for each in report.adjustments]
         if report.fault or (report.has_no_work and not reasons):
             return reasons
+        final_tone: Tone = "good" if report.score >= report.max_score else "bad"
+        final = Text(points(report.score, report.max_score), final_tone, "Score")
+        if report.has_no_work or not (reasons or self.pending or report.only):
+            return [final, *reasons]
         tone: Tone = "good" if earned >= possible else "bad"
         text = points(earned, possible)
         if self.pending:
@@ -82,11 +88,8 @@ class Layout:
             return [Text(f"{text}. The rest was not graded.", tone, f"{report.only} only")]
         if self.pending:  # An adjustment's points could give away the hidden checks' score.
             return [Text(text, tone, "Subtotal"), *reasons]
-        return [
-            Text(points(report.score, possible), tone, "Score"),
-            *([Text(text, label="Checks")] if report.adjustments else []),
-            *(Text(f"{a.points:+g}. {a.reason}", label="Adjustment") for a in report.adjustments),
-        ]
+        steps = [Text(f"{a.points:+g}. {a.reason}", label="Adjustment") for a in report.adjustments]
+        return [final, Text(text, label="Checks"), *steps]
 
     def all_passed(self) -> list[Text]:
         if self.problems or not (self.was_graded and self.shown):
