@@ -124,7 +124,7 @@ def test_digits_withheld(student):
     assert_same(student.digits({SECRET + 1}), 6)
 
 @weight(1)
-@examples(x=[3, 5, 8, 1], y=[4, 12, 15, 7])
+@examples(x=[3, 5, 8, 1, 2, 6, 9, 7], y=[4, 12, 15, 7, 9, 5, 2, 11])
 def test_norm(student, reference, x, y):
     assert_same(student.norm(x, y), reference.norm(x, y))
 

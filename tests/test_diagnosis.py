@@ -108,6 +108,49 @@ LOCATED = {
         spoiled("x <= value", "x <= values[0]"),
         *("position", "index", "if x <= values[0]:"),
     ),
+    "second object": (
+        spoiled(
+            "return self.items.pop()",
+            "top = Stack()\n        top.items = self.items\n        return Stack().items.pop()",
+        ),
+        *("Stack", "second object", "return Stack().items.pop()"),
+    ),
+    "extra part": (
+        spoiled("rows - means", "np.c_[rows - means, np.ones(len(rows))]"),
+        *("centred", "extra part", "return np.c_[rows - means, np.ones(len(rows))]"),
+    ),
+    "no mean of columns": (
+        spoiled("rows.mean(axis=0)", "np.array(rows)"),
+        *("centred", "missing step", "means = np.array(rows)"),
+    ),
+    "a variable named x": (
+        spoiled("return x * factor", "return abs(factor)"),
+        *("scaled", "missing term", "return abs(factor)"),
+    ),
+    "filtered copy ignored": (
+        spoiled(SEARCH, "    below = [v for v in values if v < x]\n    return len(values)\n"),
+        *("position", "variable", "return len(values)"),
+    ),
+    "a name with other spacing": (
+        spoiled(
+            "result = 0",
+            "result = [0, 0]",
+            "result += value",
+            "result[( -1 )] = value",
+            "return result",
+            "return sum(result)",
+        ),
+        *("total", "overwrites", "result[( -1 )] = value"),
+    ),
+    "fitted twice": (
+        spoiled(
+            "(squared(x) + squared(y)) ** 0.5",
+            "np.sin(Model().fit(x)) * np.cos(Model().fit(y))",
+            "class Stack",
+            "class Model:\n    fit = float\n\n\nclass Stack",
+        ),
+        *("norm", "fitted twice", "return np.sin(Model().fit(x)) * np.cos(Model().fit(y))"),
+    ),
     "unused": (
         spoiled("(squared(x) + squared(y)) ** 0.5", "np.exp(x)"),
         *("norm", "unused parameter", "def norm(x, y):"),
@@ -141,6 +184,8 @@ OTHERS = {
     "two lines": spoiled("count = 1", "count = 0"),
     "factor": spoiled("rows - means", "(rows - means) * 1.5 * 1.7 * 3.1"),
     "columns": spoiled("rows - means", "np.exp(np.tile(-rows, 2))"),
+    "too high": spoiled("(squared(x) + squared(y)) ** 0.5", "np.exp(x) + np.exp(y)"),
+    "too low": spoiled("(squared(x) + squared(y)) ** 0.5", "np.log(x) * np.log(y) / 3"),
     "shapes": spoiled("rows - means", "rows - np.tile(np.tile(means, 5), 7)"),
     "stub called": spoiled(
         "    result = 0\n    for value in values:\n        result += value\n    return result",
@@ -150,7 +195,7 @@ OTHERS = {
     "hidden too": spoiled("    count = 1", "    print(n)\n    count = 1", "n >= 10", "n > 10"),
     "hinted": spoiled(SEARCH, "    return sum(v <= x for v in values) + 1\n"),
     "slip and hint": spoiled(SEARCH, "    return sum(v <= x for v in values) + 1 + 1\n"),
-    "no clue": spoiled("(squared(x) + squared(y)) ** 0.5", "np.sin(x) * np.cos(y)"),
+    "no clue": spoiled("(squared(x) + squared(y)) ** 0.5", "99 * np.sin(x) * np.cos(y)"),
     **{
         f"lie {name}": spoiled(
             "x <= value", "x < value", "answer =", FORGING.replace("LIE", lie) + "answer ="
@@ -223,16 +268,18 @@ def test_nothing_is_said_where_nothing_is_known_or_needed(name, graded):
     assert (graded(name)["score"] == graded("right")["score"]) == (name == "right")
 
 
-def test_a_relation_holds_on_every_case(graded):
-    (diagnosis,) = diagnoses(graded("factor"))
-    assert (
-        diagnosis["text"] == "In every visible case, the result is 7.905 times what it should be."
-    )
-
-
-def test_a_size_that_is_always_wrong_is_told(graded):
-    (diagnosis,) = diagnoses(graded("columns"))
-    assert diagnosis["text"] == "In every visible case, the result has too many columns."
+@pytest.mark.parametrize(
+    ("name", "relation"),
+    [
+        ("factor", "is 7.905 times what it should be"),
+        ("columns", "has too many columns"),
+        ("too high", "is too high"),
+        ("too low", "is too low"),
+    ],
+)
+def test_a_relation_that_holds_on_every_case_is_told(name, relation, graded):
+    (diagnosis,) = diagnoses(graded(name))
+    assert diagnosis["text"] == f"In every visible case, the result {relation}."
 
 
 def test_an_exception_comes_with_shapes_and_a_likely_name(graded):

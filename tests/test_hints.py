@@ -86,20 +86,40 @@ UNKNOWN = {
     ),
     "three components": ("run_pca", "m = PCA(min(3, *xes.shape))\nreturn m, m.fit_transform(xes)"),
 }
-DIGITS = "from sklearn.datasets import load_digits\nx, y = load_digits(return_X_y=True)\n"
+# By the kind of diagnosis. They need Program 11, which test_diagnosis.py does not grade.
+DIAGNOSED = {
+    "refitted": (
+        "average_eigenvalue",
+        "return int(np.exp(mod.fit(np.eye(3)).singular_values_[0]))",
+    ),
+    "variable": ("select_data", "keep = np.isin(target, labels)\nreturn data[keep], data[keep]"),
+    "attribute": (
+        "average_eigenvalue",
+        "return int(np.sum(mod.singular_values_ > mod.mean_.mean()))",
+    ),
+}
+# Each constant is worked out only once, as diagnosis calls a wrong function hundreds of times.
+DIGITS = """
+from sklearn.datasets import load_digits
+once = lambda name, make: globals().get(name) or globals().setdefault(name, make())
+x, y = once("digits", lambda: load_digits(return_X_y=True))
+fit = lambda rows: (PCA().fit(rows), PCA().fit_transform(rows))
+fitted = lambda rows: once(str(len(rows)), lambda: fit(rows))
+"""
 CONSTANTS = {
     "select_data": DIGITS + "return x[y < 2], y[y < 2]",
-    "run_pca": DIGITS + "return right_run_pca(x if len(xes) == 1797 else x[y < 2])",
+    "run_pca": DIGITS + "return fitted(x if len(xes) == 1797 else x[y < 2])",
     "capture_85": "return 2 if len(mod.singular_values_) == 18 else 17",
     "average_eigenvalue": "return 23",
-    "approx_digits": DIGITS + "return right_approx_digits(PCA().fit(x), x[1068], numComponents)",
+    "approx_digits": DIGITS + "return right_approx_digits(fitted(x)[0], x[1068], numComponents)",
 }
 
 
 @pytest.fixture(scope="module")
 def results_of(once):
     def grade_all(folder):
-        cases = REWRITTEN | UNKNOWN | {name: (name, body) for name, body in CONSTANTS.items()}
+        cases = REWRITTEN | UNKNOWN | DIAGNOSED
+        cases |= {name: (name, body) for name, body in CONSTANTS.items()}
         files = {f"{name.replace(' ', '_')}.py": replacing(*case) for name, case in cases.items()}
         succeed(AUTOGRADER, "grade-class", write(folder / "class", files), "--out", folder / "out")
 
@@ -118,6 +138,12 @@ def test_an_unknown_mistake_gets_the_comparison_and_no_hint(name, results_of):
     assert (mistakes(results), scores(results)[UNKNOWN[name][0]] < 6) == (set(), True)
     assert "Call:" in feedback(results)
     assert "Expected:" in feedback(results) or name == "always raising"
+
+
+@pytest.mark.parametrize("kind", DIAGNOSED)
+def test_a_slip_that_is_no_known_mistake_is_diagnosed(kind, results_of):
+    found = [test["extra_data"].get("diagnosis") for test in results_of(kind)["tests"]]
+    assert {each["kind"] for each in found if each} == {kind}
 
 
 @pytest.mark.parametrize("function", CONSTANTS)
