@@ -19,6 +19,7 @@ class Definitions:
         return Failure("missing", f"{function} is not written yet.", cause=function)
 
     def breach(self, function: str) -> Failure | None:
+        """The failure of a part that uses something that `forbid` lists."""
         if function not in self.program.outline.breaches:
             return None
         rule, place = self.program.outline.breaches[function]
@@ -32,7 +33,7 @@ class Definitions:
         )
 
     def redefinitions(self, function: str) -> str:
-        """The later lines that may be why a part fails."""
+        """Sentences about later lines that replace a name which the part uses."""
         sentences = []
         for each in self.program.outline.redefinitions.get(function, []):
             last = self._where(each.last)
@@ -45,21 +46,23 @@ class Definitions:
         return " ".join(sentences)
 
     def why_undefined(self, error: Error) -> str:
+        """For a NameError: why the line that should have set the name did not."""
         found = re.match(r"name '(\w+)' is not defined", error.message)
         if not found:
             return ""
         for block in self.program.outline.broken:
             if block.name == found[1]:
-                place = wording.where(self.upload, block.place)
+                place = self._where(block.place)
                 return f"{found[1]} has a syntax error in {place}, so it was never defined."
         for stumble in self.program.stumbles.values():
             line = wording.line_at(self.upload, stumble.place)
             if re.search(rf"^(import|from) .*\b{found[1]}\b|^{found[1]} *=", line):
-                place = wording.where(self.upload, stumble.place)
+                place = self._where(stumble.place)
                 return f"{found[1]} has no value because {place} failed as the file loaded."
         return self._why_unset(found[1])
 
     def _why_unset(self, name: str) -> str:
+        """For a name that is set only under the main guard, or in a `try` that ended early."""
         unset = next(
             (each for each in self.program.outline.conditionals if each.name == name), None
         )
@@ -83,7 +86,7 @@ class Definitions:
     def _where(self, place: Place) -> str:
         return wording.where(self.upload, place)
 
-    def _as_text(self, name: str, file: str) -> str:
+    def _why_not_code(self, name: str, file: str) -> str:
         """Advice for a definition that is there, but not as code."""
         source = self.upload.sources[file]
         found = re.search(rf"\b(def|class) +{name} *[(:]|^[# ]*{name} *=(?!=)", source.text, re.M)
@@ -95,16 +98,17 @@ class Definitions:
         at = self._where(Place(file, line))
         return f"It is in {at}, but inside a comment, a string, a text cell or other code."
 
-    def file_of(self, part: str) -> str | None:
+    def _file_of(self, part: str) -> str | None:
         settings = self.program.settings
         return self.program.outline.files.get(settings.module_of(part))
 
     def syntax_error_in(self, function: str) -> Broken | None:
         """The syntax error in a part, unless a whole definition of it comes later."""
-        outline, file = self.program.outline, self.file_of(function)
+        outline, file = self.program.outline, self._file_of(function)
         if self.program.settings.functions[function].script:
             return next((block for block in outline.broken if block.place.file == file), None)
         name = outline.spelled[function]
+        # `definitions` lists only those that parse.
         whole = [at for each, at, is_top in outline.definitions if each == name and is_top]
         return next(
             (
@@ -118,14 +122,15 @@ class Definitions:
         )
 
     def missing(self, function: str) -> Failure:
-        outline, file = self.program.outline, self.file_of(function)
+        """The failure of a part that is not defined, with the likeliest reason."""
+        outline, file = self.program.outline, self._file_of(function)
         failure = Failure("missing", f"{file} does not define {function}.", cause=function)
         if not file:
             module = self.program.settings.module_of(function)
             failure.summary = f"{function} belongs in {module}.py, which is not in the upload."
             failure.advice = "Hand in all of your files together."
         if block := self.syntax_error_in(function):
-            at = wording.where(self.upload, block.place)
+            at = self._where(block.place)
             failure.summary = f"{function} has a syntax error in {at}, so it cannot run."
             failure.trace = f"{wording.quoted_lines(self.upload, [block.place])}\n{block.error}"
             return failure
@@ -134,7 +139,7 @@ class Definitions:
             return failure
         for name, place, is_top in outline.definitions:
             if name == outline.spelled[function]:
-                at = wording.where(self.upload, place)
+                at = self._where(place)
                 failure.advice = (
                     f"Its definition in {at} failed as the file loaded."
                     if is_top
@@ -148,5 +153,5 @@ class Definitions:
         for near in difflib.get_close_matches(function.lower(), others, n=1):
             failure.advice = f"Did you mean {others[near]} to be {function}? The name must match."
         if file:
-            failure.advice = self._as_text(function, file) or failure.advice
+            failure.advice = self._why_not_code(function, file) or failure.advice
         return failure

@@ -23,6 +23,8 @@ from autograder.values.stand_ins import Unsupported
 from autograder.worker import protocol
 from autograder.worker.messages import MAX_PRINTED, Error
 
+RECENT_CALLS = 20  # Only these are searched for printed text and for the wrong value.
+
 
 class Explainer:
     def __init__(self, key: Key, answers: Answers, program: Program) -> None:
@@ -62,13 +64,14 @@ class Explainer:
             failure = self._wrong(check, tried, called)
         if call:
             failure.call, failure.reproduce = self.snippets.of(tried)
-            printed = "".join(each.printed for each in tried.calls[-20:])
-            if call.stdin is None or failure.kind != "wrong":  # Or the output is what is compared.
+            printed = "".join(each.printed for each in tried.calls[-RECENT_CALLS:])
+            # If input was typed, the printed text is the result, and is already shown as that.
+            if call.stdin is None or failure.kind != "wrong":
                 failure.printed = clip(printable(wording.steady(printed)), MAX_PRINTED).rstrip()
         return failure
 
     def _missing(self, function: str, absent: str) -> Failure:
-        """The absent part may be another, which the check hands to this one."""
+        """`absent` is the function itself, or another part that the check passes to it."""
         failure = self.definitions.missing(absent)
         if absent != function:
             failure.depends_on = absent
@@ -76,7 +79,7 @@ class Explainer:
         return failure
 
     def _is_stub(self, check: Check, error: Error) -> bool:
-        """Or else the part is written, and calls something that is not."""
+        """Whether the part itself is unwritten, and not just something that it calls."""
         return check.function not in self.program.outline.written or len(error.frames) <= 1
 
     def _wrong(self, check: Check, tried: CaseResult, called: str) -> Failure:
@@ -96,10 +99,9 @@ class Explainer:
             failure.summary = "The result is not of the kind that this check can work with."
             failure.trace = clip(f"{type(error).__name__}: {error}", 300)
         if tried.gave_none:
-            is_variable = reads_a_variable(tried.calls[-1])
             failure.summary = f"{called} returned None, so it gave no result."
             failure.advice = "A function gives None when it ends without returning a value."
-            if is_variable:
+            if reads_a_variable(tried.calls[-1]):
                 failure.summary, failure.advice = f"{called} is None.", "Give it your answer."
             failure.cause, failure.returned = failure.summary, "None"
         if failure.expected and failure.expected == failure.returned:
@@ -124,7 +126,7 @@ class Explainer:
 
 
 def _show_mismatch(failure: Failure, mismatch: Mismatch, calls: list[Call]) -> None:
-    """`Got` is always something that the code really returned."""
+    """A value is shown as "Got" only if the code returned it, and not if the check derived it."""
     failure.summary = clip(str(mismatch), 600)
     actual = vars(mismatch).get("as_returned", mismatch.actual)
     expected = "" if mismatch.expected is NOTHING else shown(mismatch.expected)
@@ -132,7 +134,7 @@ def _show_mismatch(failure: Failure, mismatch: Mismatch, calls: list[Call]) -> N
         failure.returned, failure.expected = map(shown_rows, tables)
     elif actual is NOTHING or (actual is None and not expected):
         failure.returned = ""
-    elif any(_holds(call.result, actual) for call in calls[-20:]):
+    elif any(_holds(call.result, actual) for call in calls[-RECENT_CALLS:]):
         failure.returned, failure.expected = shown(actual), expected
     else:
         failure.trace = f"The check made this from the result, and compared it:\n{shown(actual)}"

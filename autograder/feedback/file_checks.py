@@ -24,7 +24,7 @@ Findings = dict[str, tuple[float, Failure | None]]
 def file_results(
     settings: Settings, findings: Findings, otherwise: Failure | None = None
 ) -> list[CheckReport]:
-    """A check with no finding earns nothing, and fails as `otherwise`."""
+    """A check that is not in `findings` earns nothing, and has `otherwise` as its failure."""
     weights = settings.file_checks
     titles = {
         "loads": "The file loads cleanly",
@@ -169,7 +169,7 @@ def _imports(program: Program) -> Failure | None:
     allowed = program.settings.libraries
     # A module that has left the standard library, such as cgi, is no third party's.
     retired = {"cgi", "cgitb", "distutils", "imp", "imghdr", "nis", "pipes", "telnetlib", "uu"}
-    tolerated = {*allowed, *retired, "IPython", "check"}  # A notebook's own, and the kit's.
+    tolerated = {*allowed, *retired, "IPython", "check"}  # A notebook may import the last two.
     others = {name: at for name, at in program.outline.imports if name not in tolerated}
     if not others:
         return None
@@ -196,9 +196,10 @@ def _header(program: Program) -> Failure | None:
 
 
 def _is_filled_in(field: str, fields: list[str], header: str) -> bool:
-    """A label with something after it, on its line or, short of the next label, the one below."""
+    """Whether text follows the field's label, on its line or the next, before any other label."""
 
     def label(word: str) -> str:
+        """A pattern that allows for "E-mail:", "Email address:", "Emails =" and "**Email**:"."""
         return "[- ]?".join(map(re.escape, word.removesuffix("s"))) + r"s?\b(?: \w+)?\**[ \t]*[:=-]"
 
     for found in re.finditer(rf"\b{label(field)}(.*\n?.*)", header, re.I):

@@ -24,7 +24,9 @@ def function_source(function: object) -> Written | None:
             lines += source_for(name, value)
         except TooLong:
             return None
-    if any(" object" in line for line in lines):  # Something that has no literal.
+    if any(
+        " object" in line for line in lines
+    ):  # A repr such as <Thing object at 0x1> is not source.
         return None
     if isinstance(node, ast.Lambda):
         return Written(ast.unparse(node), tuple(lines))
@@ -32,6 +34,7 @@ def function_source(function: object) -> Written | None:
 
 
 def _node_of(code: CodeType) -> ast.Lambda | ast.FunctionDef | None:
+    """Its definition. Lambdas on one line are told apart by column, which Python 3.10 lacks."""
     tree = ast.parse("".join(linecache.getlines(code.co_filename)))
     found = [
         node
@@ -39,7 +42,7 @@ def _node_of(code: CodeType) -> ast.Lambda | ast.FunctionDef | None:
         if isinstance(node, ast.Lambda | ast.FunctionDef)
         and (node.lineno, getattr(node, "name", "<lambda>")) == (code.co_firstlineno, code.co_name)
     ]
-    if len(found) > 1 and hasattr(code, "co_positions"):  # Python 3.10 cannot tell them apart.
+    if len(found) > 1 and hasattr(code, "co_positions"):
         columns = [column for _, _, column, end in code.co_positions() if column and end]
         found = [
             node

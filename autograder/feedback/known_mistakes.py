@@ -5,34 +5,37 @@ import zlib
 from autograder.grading.key import Key, Mistake, Symptom, Trace
 from autograder.grading.reading import ReadingResult
 
-_TOLERANCE = 1e-6
+_TOLERANCE = 1e-6  # Between two sketches of a wrong value, relative to the value's size.
 _DISTINCTIVE_RESULTS = 4
 
 
 class BestReading:
     """The reading that counts, and the known mistake that explains it, if exactly one does.
 
-    What students see of it rests on the open checks alone.
+    A visible check's hint comes from the visible checks alone, so it reveals nothing of the others.
     """
 
     def __init__(self, key: Key, function: str, readings: list[ReadingResult]) -> None:
         self.mistakes = [mistake for mistake in key.mistakes if mistake.function == function]
-        self.found: dict[bool, Mistake] = {}
+        self._found: dict[bool, Mistake] = {}  # By whether secret checks were compared too.
         ranked = sorted(readings, key=lambda reading: -reading.score())
         self.best = ranked[0]
         for reading in ranked if not self.best.is_perfect else []:
             if found := self._examine(reading):
-                self.found = found
-                self.best = reading if reading.score() == self.best.score() else self.best
+                self._found = found
+                if reading.score() == self.best.score():  # A tie goes to the one with a hint.
+                    self.best = reading
                 break
         open_failures = [run for run in self.best.runs if run.failure and not run.check.is_secret]
         scores = {reading.score(with_secrets=False) for reading in readings}
+        # If the visible checks fail equally under every reading, the first won only by default.
         self.reading_is_clear = not open_failures or len(scores) > 1 or self.best is not readings[0]
 
     def mistake_in(self, is_secret: bool) -> Mistake | None:
-        return self.found.get(is_secret)
+        return self._found.get(is_secret)
 
     def _examine(self, reading: ReadingResult) -> dict[bool, Mistake]:
+        # Scoring stops at each check's first failure. Go on for as long as a mistake may match.
         reading.complete(lambda: bool(suspects(reading.trace(with_secrets=False), self.mistakes)))
         found = {}
         for with_secrets in (False, True):
@@ -44,7 +47,7 @@ class BestReading:
         return found
 
     def behaviour(self) -> str:
-        """The same for submissions that first fail each check on the same case in the same way."""
+        """A digest, equal for submissions that first fail each check on the same case, alike."""
         firsts = []
         for run in self.best.runs:
             for case, symptom in enumerate(run.symptoms):
@@ -86,7 +89,11 @@ def suspects(trace: Trace, mistakes: list[Mistake]) -> list[Mistake]:
 
 
 def agrees(trace: Trace, variant: Trace) -> bool:
-    """Many bugs raise alike. So for a mistake that gives no result, the messages must agree."""
+    """Whether the symptoms match on every case that has been tried.
+
+    Many bugs raise the same class of exception. So if the mistake never gives a result, the
+    exceptions' messages must match too.
+    """
     pairs = [
         pair
         for check, symptoms in trace.items()
@@ -105,5 +112,5 @@ def _alike(seen: Symptom, known: Symptom) -> bool:
         return False
     if not known.sketch:
         return True
-    slack = _TOLERANCE * (known.sketch[0] + 1e-3)
+    slack = _TOLERANCE * (known.sketch[0] + 1e-3)  # The first number is the value's size.
     return all(abs(a - b) <= slack for a, b in zip(seen.sketch, known.sketch, strict=True))

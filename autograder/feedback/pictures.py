@@ -1,4 +1,4 @@
-"""A check's offer of a picture, which is made only if the case fails in a way that it shows."""
+"""Pictures that a check can ask for. One is made only if the case fails, and it shows why."""
 
 import math
 from collections.abc import Sequence
@@ -82,6 +82,7 @@ def show_points(returned: object, expected: object) -> None:
 
 
 def _finite(value: object) -> "Array | None":
+    """The value as an array of floats, or None unless it is all finite numbers."""
     # Imported here, since an assignment that draws no picture may have no NumPy.
     import numpy as np
 

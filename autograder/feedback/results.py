@@ -12,7 +12,9 @@ def result_of(run: CheckResult, mistake: Mistake | None = None) -> CheckReport:
     check, failure = run.check, run.failure
     if failure and check.hide_errors and failure.kind != "fault":
         failure, mistake = Failure("wrong", check.hide_errors, is_withheld=True), None
-    has_entry = check.leaderboard and run.leaderboard is not None
+    entry = None
+    if check.leaderboard and run.leaderboard is not None:
+        entry = (*check.leaderboard, run.leaderboard)
     return CheckReport(
         id=check.id,
         number=check.number,
@@ -26,7 +28,7 @@ def result_of(run: CheckResult, mistake: Mistake | None = None) -> CheckReport:
         hint=Hint(mistake.name, mistake.hint) if failure and mistake else None,
         printed="" if check.hide_errors else wording.steady(run.printed),
         skipped=check.skipped,
-        leaderboard=(*check.leaderboard, run.leaderboard) if has_entry else None,  # type: ignore[misc, arg-type]
+        leaderboard=entry,
     )
 
 
@@ -43,7 +45,7 @@ def new_report(
 
 
 def ungraded(key: Key, reason: str, is_fault: bool = False) -> Report:
-    """Nothing could be run, through the upload's fault or the grader's."""
+    """The report when nothing could be run: the upload was refused, or the grader is at fault."""
     failure = Failure("fault" if is_fault else "missing", "Not run.")
     results = [result_of(CheckResult(check, 0, failure=failure)) for check in key.checks]
     report = new_report(key, results, {}, failure)

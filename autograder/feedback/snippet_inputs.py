@@ -17,7 +17,7 @@ from autograder.values.describe import MAX_ITEMS, brief, kind_of, shown_rows
 from autograder.values.literal import TooLong, Written, source_for
 from autograder.values.stand_ins import Fitted, Link
 
-MAX_INLINE = 40
+MAX_INLINE = 40  # The characters of a value that is written in the call itself.
 MAX_DESCRIBED = 160
 MAX_ATTRIBUTES_DESCRIBED = 3
 MAX_FILE_PASTED = 1_500
@@ -30,12 +30,12 @@ class Inputs:
     def __init__(self, key: Key, answers: Answers, program: Program) -> None:
         self.key, self.answers, self.program = key, answers, program
         self.legend: list[str] = []  # Comments that say what the variables hold.
-        self.source: list[str] = []
-        self.is_whole = True  # False once something cannot be written out.
+        self.source: list[str] = []  # The lines to paste.
+        self.can_be_pasted = True  # False once something cannot be written out.
         # Of the case that is being written:
         self.objects: dict[int, str] = {}  # The expression for each, by its number in the worker.
         self.functions: Sequence[Callable[..., Any]] = ()
-        self._variables: dict[bytes, str] = {}
+        self._variables: dict[bytes, str] = {}  # The name of each value, by its encoding.
         self._names: set[str] = set()
 
     def new_name(self, wanted: str) -> str:
@@ -61,17 +61,17 @@ class Inputs:
         if recipe := self.key.recipes.get(self.answers.position(encoded)):
             *setup, expression = recipe.splitlines()
             lines = [*setup, f"{name} = {expression}"]
-        elif self.is_whole and len(encoded) < MAX_BYTES_PASTED:
+        elif self.can_be_pasted and len(encoded) < MAX_BYTES_PASTED:
             lines = _assignment(name, value)
         else:
             lines = []
-        self.is_whole &= bool(lines)
+        self.can_be_pasted &= bool(lines)
         self.source += lines
         self.legend += self._described(name, value)
         return name
 
     def name_if_passed_on(self, result: object, later: list[Call]) -> str:
-        """A new variable for a long result that a later call is given, and otherwise nothing."""
+        """A new variable if a later call is given this array, table or bytes, and else nothing."""
         if not later or not (isinstance(result, bytes) or is_numpy(result) or is_table(result)):
             return ""
         try:
@@ -96,25 +96,25 @@ class Inputs:
                 continue
             if len(content) > MAX_FILE_PASTED:
                 self.legend.append(f"# {name} is a file of {len(content):,} bytes")
-                self.is_whole = False
+                self.can_be_pasted = False
                 continue
             text = clip(brief(content.decode(errors="replace")), MAX_DESCRIBED)
             self.legend.append(f"# {name} holds {text}")
             self.source += ["from pathlib import Path", f"Path({name!r}).write_bytes({content!r})"]
-            self.is_whole &= "/" not in name
+            self.can_be_pasted &= "/" not in name  # Its folder would not exist.
 
-    def add_typing(self, call: Call) -> None:
+    def add_stdin(self, call: Call) -> None:
         if call.stdin:
             self.legend.append(f"# with this typed in: {brief(call.stdin)}")
             self.source += ["import io, sys", f"sys.stdin = io.StringIO({call.stdin!r})"]
 
     def written(self, link: Link) -> Written:
-        """What stands in source for something that is not data."""
+        """The source for an argument that is not data, such as a function or an earlier object."""
         match link:
             case ("name", (_, name)):
                 return Written(self.program.outline.spelled.get(name, name))
             case ("object", (number,)):
-                self.is_whole &= number in self.objects
+                self.can_be_pasted &= number in self.objects
                 return Written(self.objects.get(number, "an_earlier_result"))
             case ("import", ("builtins", name)):
                 return Written(name)
@@ -123,15 +123,15 @@ class Inputs:
                 return Written(f"{module}.{name}", (f"import {module}",))
             case ("function", (number, name)):
                 written = function_source(self.functions[number])
-                self.is_whole &= written is not None
+                self.can_be_pasted &= written is not None
                 return written or Written(name if name.isidentifier() else "a_function")
             case ("file", (name,)):
                 return Written(repr(name))
-        self.is_whole = False
+        self.can_be_pasted = False
         return Written("...")
 
     def _described(self, name: str, value: Any) -> list[str]:
-        """Small inputs are shown whole."""
+        """Comments that say what a variable holds: its value if that is small, or else its kind."""
         heading = f"# {name} is {kind_of(value)}"
         if isinstance(value, Fitted):
             return [heading, *(f"#   {name}.{each}" for each in self._attributes(value))]
@@ -144,7 +144,7 @@ class Inputs:
         return [heading]
 
     def _attributes(self, model: Fitted) -> list[str]:
-        """Its short rows of numbers: those that the student's code names, if it names any."""
+        """A few of the short arrays that it has learned, preferring those that the code names."""
         code = " ".join(source.text for source in self.program.upload.sources.values())
         rows = {
             attribute: row

@@ -20,7 +20,7 @@ MAX_CALLS_SHOWN = 12
 MAX_CALLS_PASTED = 60
 MAX_SOURCE = 1_500
 
-# A top-level variable, a `global`, or a default that can be changed.
+# Code that can carry a value between calls: a top-level variable, `global` or a mutable default.
 _MAY_KEEP_STATE = re.compile(r"^\w[\w.]* *[:=]|\bglobal |^def .*= *([\[{]|set\(|dict\()", re.M)
 _READ, _REPLACE = Link("action", ("read",)), Link("action", ("replace",))
 _SYMBOLS = {
@@ -57,14 +57,14 @@ class Snippets:
         self.key, self.answers, self.program = key, answers, program
 
     def of(self, *cases: CaseResult) -> tuple[str, str]:
-        """The calls to read, and source that repeats them: none, if that would be too long."""
+        """The calls as text to read, and as source to paste. The source is "" if it is too long."""
         calls = [self._worth_showing(case) for case in cases]
         inputs = Inputs(self.key, self.answers, self.program)
         script = _Script(self.key, inputs, is_lone_call=sum(map(len, calls)) == 1)
         for case, own in zip(cases, calls, strict=True):
             inputs.objects, inputs.functions = {}, case.functions
-            if len(own) > MAX_CALLS_PASTED:
-                inputs.is_whole = False
+            if len(own) > MAX_CALLS_PASTED:  # Keep only the first few and the last ones.
+                inputs.can_be_pasted = False
                 own[MAX_CALLS_SHOWN : MAX_CALLS_SHOWN - MAX_CALLS_PASTED] = []
             inputs.add_files(case.calls, own)
             for position, call in enumerate(own):
@@ -73,7 +73,7 @@ class Snippets:
         return script.to_read(), script.to_paste()
 
     def _worth_showing(self, case: CaseResult) -> list[Call]:
-        """Of many separate calls of one function, only those that gave the wrong value."""
+        """All the calls or, of many independent ones, only those that gave the wrong value."""
         calls = [call for call in case.calls if not call.is_nested]
         are_separate = len({call.target for call in calls}) == 1 and not any(
             call.watch != "nothing"
@@ -89,15 +89,15 @@ class Snippets:
             for at, call in enumerate(calls)
             if any(part is actual for _, part in parts_of(call.result)) and actual is not NOTHING
         ]
-        if calls[-1].result is NOTHING:
+        if calls[-1].result is NOTHING:  # It raised, or was stopped.
             suspects = [len(calls) - 1]
         if not suspects:  # The check compared them all together.
             return calls
         if any(_MAY_KEEP_STATE.search(each.text) for each in self.program.upload.sources.values()):
+            # The call before the wrong one may be its cause.
             return [calls[at] for at in sorted({max(suspects[0] - 1, 0), *suspects})]
-        return list(
-            {repr((calls[at].args, calls[at].kwargs)): calls[at] for at in suspects}.values()
-        )
+        distinct = {repr((calls[at].args, calls[at].kwargs)): calls[at] for at in suspects}
+        return list(distinct.values())
 
     def name_of(self, call: Call | None, part: str) -> str:
         """What to call the function or method in a sentence."""
@@ -115,6 +115,8 @@ def reads_a_variable(call: Call) -> bool:
 
 
 class _Script:
+    """Collects the two forms of a snippet, call by call."""
+
     def __init__(self, key: Key, inputs: Inputs, is_lone_call: bool) -> None:
         self.key, self.inputs, self.is_lone_call = key, inputs, is_lone_call
         self.shown: list[str] = []
@@ -130,10 +132,10 @@ class _Script:
         imports = {line for line in lines if line.startswith(("import ", "from "))}
         ordered = sorted(imports, key=lambda line: (line.startswith("from"), line))
         source = "\n".join([*ordered, *(line for line in lines if line not in imports)])
-        return source if self.inputs.is_whole and len(source) <= MAX_SOURCE else ""
+        return source if self.inputs.can_be_pasted and len(source) <= MAX_SOURCE else ""
 
     def add(self, call: Call, later: list[Call]) -> None:
-        self.inputs.add_typing(call)
+        self.inputs.add_stdin(call)
         target, part = codec.decode(call.target), self.key.settings.functions.get(call.label)
         if target == _REPLACE:
             line = f"{codec.decode(call.args[1])} = {self.inputs.argument('value', call.args[2])}"
@@ -141,17 +143,17 @@ class _Script:
         elif target == _READ:
             variable = self.inputs.argument("", call.args[0])
             self._add_result(call, variable, variable, later)
-        elif target.kind == "action":  # The others are nothing that a student could write.
-            self.inputs.is_whole = False
+        elif target.kind == "action":  # No source would do the same as the other actions.
+            self.inputs.can_be_pasted = False
         elif target.kind == "name" and part and part.script:
             words = (codec.decode(each, resolve=lambda link: link.parts[0]) for each in call.args)
             self.shown.append(shlex.join(["python", f"{target.parts[0]}.py", *map(str, words)]))
-            self.inputs.is_whole = False
+            self.inputs.can_be_pasted = False
         else:
             self._add_result(call, *self._expressions(call, target), later)
 
     def _expressions(self, call: Call, target: Link) -> tuple[str, str]:
-        """To read, with arguments by name, and to paste, as the call was really made."""
+        """The call to read, with its arguments named, and the call to paste, as it was made."""
         inputs, function = self.inputs, self.inputs.written(target)
         names = self.key.parameters.get(call.label, [])[: len(call.args)]
         args = [
@@ -170,6 +172,7 @@ class _Script:
         return f"{function.expression}({to_read})", f"{function.expression}({to_paste})"
 
     def _add_result(self, call: Call, to_read: str, to_paste: str, later: list[Call]) -> None:
+        """Add a call's line, which keeps the result if a later call needs it, or else prints it."""
         is_last = not later
         result = call.result.result if isinstance(call.result, Observed) else call.result
         if not is_last and (new := self._new_objects(result)):
@@ -195,7 +198,7 @@ class _Script:
             self._add_line(f"{to_read}  # gave {clip(brief(result, 2), 50)}", f"print({to_paste})")
 
     def _new_objects(self, result: object) -> list[tuple[str, Handle]]:
-        """Those in a result that later calls may use, each with the way to it."""
+        """The objects in a result that have no name yet, each with its path, such as `[0]`."""
         found = (
             (path, part.original if isinstance(part, Fitted) else part)
             for path, part in parts_of(result)

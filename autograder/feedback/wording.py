@@ -24,7 +24,8 @@ _MEANINGS = {
     "EOFError": "Nobody is there to answer input() during grading.",
     "SystemExit": "The code tried to end the whole program.",
 }
-# These come first: the built-in class, a pattern for "Kind: message", and what it means.
+# These are tried before _MEANINGS. Each has the built-in class,
+# a pattern for "Kind: message", and what it means.
 _PARTICULAR_MEANINGS = (
     (
         "TypeError",
@@ -97,6 +98,7 @@ def what_stopped(stopped: Stopped, limits: Limits) -> str:
 
 
 def own_places(upload: Upload, places: list[Place] | tuple[Place, ...]) -> list[Place]:
+    """The last few lines of a stack that are in the student's files, each once."""
     known = [place for place in places if place.file in upload.sources]
     return list(dict.fromkeys(known))[-MAX_FRAMES:]
 
@@ -116,6 +118,6 @@ def quoted_lines(upload: Upload, places: list[Place]) -> str:
 
 
 def steady(text: str) -> str:
-    """Without what changes from run to run: addresses and the scratch folder's name."""
+    """The text without what changes between runs: addresses and the scratch folder's name."""
     text = re.sub(r" at 0x[0-9a-fA-F]+", "", text)
     return re.sub(r"autograder-\w{8}[/\\]tmp\w{8}", "scratch", text)

@@ -4,71 +4,66 @@ import ast
 from collections.abc import Iterator
 
 from autograder.common.statements import names_in
-from autograder.worker.diagnosis_messages import Slip
-from autograder.worker.edit import FUNCTIONS, LOOPS
-from autograder.worker.edit_scope import Scope
-from autograder.worker.edit_site import Site, is_inert
-from autograder.worker.edits_of_expressions import called_name
+from autograder.worker.diagnosis_messages import Slip, slip_at
+from autograder.worker.edit import FUNCTIONS, LOOPS, called_name
+from autograder.worker.edit_unit import Unit, is_left_out
+from autograder.worker.edited_part import EditedPart
 from autograder.worker.messages import Place
 from autograder.worker.names import changed_by
 
+Fact = tuple[str, ast.stmt | ast.expr, str]  # Its kind, where it is, and the name that it is about.
 
-def facts_about(site: Site, file: str, is_graded: bool) -> Iterator[Slip]:
-    def slip(kind: str, node: ast.stmt | ast.expr, name: str = "") -> Slip:
-        return Slip(kind, Place(file, node.lineno), name[:100])
 
-    if not site.is_function:
-        return
-    for name in sorted(changed_by(site.root) & site.top_level.keys()):
-        yield slip("shared state", site.top_level[name], name)
-    for loop in site.nodes:
-        if isinstance(loop, LOOPS) and site.has_run(loop):
+def facts_about(unit: Unit, is_graded: bool) -> Iterator[Fact]:
+    """`is_graded` says that the function is the graded part itself, and not a helper."""
+    for name in sorted(changed_by(unit.root) & unit.top_level.keys()):
+        yield "shared state", unit.top_level[name], name
+    for loop in unit.nodes:
+        if isinstance(loop, LOOPS) and unit.has_run(loop):
             may_skip = any(isinstance(node, ast.Continue) for node in ast.walk(loop))
             if not may_skip and (end := _always_returns(loop.body)):
-                yield slip("one round", end)
-            for node, name in _overwritten(loop, site):
-                yield slip("last round", node, name)
+                yield "one round", end, ""
+            yield from _overwritten(loop, unit)
     if is_graded:
-        for name in site.unused_inputs:
-            yield slip("unused parameter", site.root, name)
-        data = [name for name in site.inputs if site.seen.kinds.get(name) != "number"]
-        uses = [node for node in site.nodes if isinstance(node, ast.Name) and node.id in data]
-        if uses and all(_is_only_measured(use, site) for use in uses):
-            yield slip("only size", uses[0], uses[0].id)
-    for call, kind, name in _refitted(site):
-        yield slip(kind, call, name)
+        for name in unit.unused_inputs:
+            yield "unused parameter", unit.root, name
+        data = [name for name in unit.inputs if unit.seen.kinds.get(name) != "number"]
+        uses = [node for node in unit.nodes if isinstance(node, ast.Name) and node.id in data]
+        if uses and all(_is_only_measured(use, unit) for use in uses):
+            yield "only size", uses[0], uses[0].id
+    yield from _refitted(unit)
 
 
-def _is_only_measured(use: ast.expr, site: Site) -> bool:
-    """As in len(x), x.shape and len(x.items)."""
-    while isinstance(parent := site.parents[use], ast.Attribute):
+def _is_only_measured(use: ast.expr, unit: Unit) -> bool:
+    """Whether only the size is taken, as in len(x), x.shape and len(x.items)."""
+    while isinstance(parent := unit.parents[use], ast.Attribute):
         if parent.attr in ("shape", "size"):
             return True
         use = parent
     return called_name(parent) == "len"
 
 
-def _refitted(site: Site) -> Iterator[tuple[ast.expr, str, str]]:
-    """A model that came fitted is fitted again, or one sort of model is fitted to two inputs."""
-    first_data: dict[str, str] = {}
-    for node in site.nodes:
+def _refitted(unit: Unit) -> Iterator[Fact]:
+    """A model that came fitted is fitted again, or one class of model is fitted to two inputs."""
+    first_data: dict[str, str] = {}  # By the model's class.
+    for node in unit.nodes:
         match node:
             case ast.Call(ast.Attribute(model, "fit" | "fit_transform"), [data, *_]) if (
-                site.has_run(node)
+                unit.has_run(node)
             ):
                 name, rows = ast.unparse(model), ast.unparse(data)
-                sort = called_name(site.set_once.get(name, model))
-                if name in site.seen.fitted and name not in names_in(site.root, ast.Store):
-                    yield node, "refitted", name
-                elif sort and rows in site.inputs and first_data.setdefault(sort, rows) != rows:
-                    yield node, "fitted twice", rows
+                kind = called_name(unit.set_once.get(name, model))
+                if name in unit.seen.fitted and name not in names_in(unit.root, ast.Store):
+                    yield "refitted", node, name
+                elif kind and rows in unit.inputs and first_data.setdefault(kind, rows) != rows:
+                    yield "fitted twice", node, rows
 
 
-def _overwritten(loop: ast.For | ast.While, site: Site) -> Iterator[tuple[ast.stmt, str]]:
-    """What each round sets anew, no round reads, and the code after the loop uses."""
+def _overwritten(loop: ast.For | ast.While, unit: Unit) -> Iterator[Fact]:
+    """A variable that every round replaces and no round reads, but that is used afterwards."""
     if any(isinstance(node, ast.Break | ast.Return | ast.Continue) for node in ast.walk(loop)):
         return
-    later = (node for node in site.nodes if getattr(node, "lineno", 0) > (loop.end_lineno or 0))
+    later = (node for node in unit.nodes if getattr(node, "lineno", 0) > (loop.end_lineno or 0))
     used = {node.id for node in later if isinstance(node, ast.Name)} - names_in(loop, ast.Load)
     counters = names_in(loop.target, ast.Store) if isinstance(loop, ast.For) else set()
     for statement in loop.body:
@@ -77,7 +72,7 @@ def _overwritten(loop: ast.For | ast.While, site: Site) -> Iterator[tuple[ast.st
                 not isinstance(value, ast.Name | ast.Constant)
                 and counters & names_in(value, ast.Load)
             ):
-                yield statement, name
+                yield "last round", statement, name
 
 
 def _always_returns(block: list[ast.stmt]) -> ast.stmt | None:
@@ -90,27 +85,28 @@ def _always_returns(block: list[ast.stmt]) -> ast.stmt | None:
     return None
 
 
-def ending_of(scope: Scope, last_return: tuple[Place, str, bool] | None) -> Slip | None:
-    """Where the function that returned last did so: with a value, with None, or at its end."""
+def ending_of(part: EditedPart, last_return: tuple[Place, str, bool] | None) -> Slip | None:
+    """How the last function to return ended: with a value, with `return None`, or at its end."""
     if not last_return:
         return None
     place, name, gave_none = last_return
-    for statement in scope.statements.get(place.file, []):
-        for function in ast.walk(statement):
-            if not isinstance(function, FUNCTIONS) or function.name != name:
-                continue
-            if not function.lineno <= place.line <= (function.end_lineno or 0):
-                continue
-            for node in ast.walk(function):
-                if isinstance(node, ast.Return) and node.lineno == place.line:
-                    if not gave_none:
-                        return Slip("result form", place, name[:100])
-                    is_plain = node.value is None or isinstance(node.value, ast.Constant)
-                    return Slip("returns None", place, name[:100]) if is_plain else None
+    functions = (
+        node
+        for statement in part.statements.get(place.file, [])
+        for node in ast.walk(statement)
+        if isinstance(node, FUNCTIONS) and node.name == name
+        if node.lineno <= place.line <= (node.end_lineno or 0)
+    )
+    if not (function := next(functions, None)):
+        return None
+    for node in ast.walk(function):
+        if isinstance(node, ast.Return) and node.lineno == place.line:
             if not gave_none:
-                return None
-            last = [each for each in function.body if not is_inert(each)][-1:]
-            if last and place.line > (last[0].end_lineno or 0):  # At a stray docstring.
-                place = Place(place.file, last[0].lineno)
-            return Slip("no return", place, name[:100])
-    return None
+                return slip_at(place, "result form", name)
+            # If an expression gave the None, the slip may be on an earlier line.
+            is_literal = node.value is None or isinstance(node.value, ast.Constant)
+            return slip_at(place, "returns None", name) if is_literal else None
+    code = [each for each in function.body if not is_left_out(each)]
+    if code and place.line > (code[-1].end_lineno or 0):  # It ended at a stray docstring.
+        place = Place(place.file, code[-1].lineno)
+    return slip_at(place, "no return", name) if gave_none else None

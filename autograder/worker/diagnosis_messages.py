@@ -12,17 +12,18 @@ from autograder.worker.messages import Answer, Place, Question
 
 MAX_EDITS = 1500
 MAX_NOTES = 6
+MAX_WORD = 100
 
-Word = Annotated[str, Meta(max_length=100)]
+Word = Annotated[str, Meta(max_length=MAX_WORD)]
 Count = Annotated[int, Meta(ge=0)]
 
 
 class Apply(Question):
-    """Define a part, and all that it uses, afresh and with these edits."""
+    """Run the definitions of a part, and of all that it uses, again with these edits."""
 
     part: str
     edits: list[int]
-    steps: int  # How many each call may take, beyond an allowance for the size of its input.
+    steps: int  # The limit for each call. The worker adds to it for a large input.
     watches: bool  # Whether to note what the calls do, which slows them.
 
 
@@ -37,7 +38,7 @@ class Review(Question):
 class Suggest(Question):
     """List the edits that could change what the watched calls did."""
 
-    leave: list[str]  # The parts whose code is not to be edited.
+    other_parts: list[str]  # Their code is not to be edited.
 
 
 class Slip(Struct, array_like=True, frozen=True):
@@ -46,7 +47,13 @@ class Slip(Struct, array_like=True, frozen=True):
     name: Word = ""  # The student's own name that the slip is about.
 
 
+def slip_at(place: Place, kind: str, name: str) -> Slip:
+    return Slip(kind, place, name[:MAX_WORD])
+
+
 class Suggestion(Struct, array_like=True, frozen=True):
+    """An edit, which stays in the worker. `Apply` asks for it by its number."""
+
     number: Count
     rank: Count  # 0 for the likeliest slips.
     slip: Slip
@@ -63,14 +70,14 @@ class ErrorNotes(Struct, array_like=True):
 
     place: Place
     values: Annotated[list[tuple[Word, Word]], Meta(max_length=MAX_NOTES)]  # Name and description.
-    is_at_fault: bool  # No earlier line can have led to it.
+    is_at_fault: bool  # Whether the slip must be on this line, and not on an earlier one.
     unknown: Word = ""  # A name that does not exist...
-    meant: Word = ""  # ...and a like one that does.
+    meant: Word = ""  # ...and a similar one that does.
 
 
 class Reviewed(Answer):
     work: Count  # Functions called and lines run: a measure of time that is the same in every run.
-    steps: Count  # The most that a call took.
+    steps: Count  # The most steps that one call took.
     raised: ErrorNotes | None
     endless: Place | None  # The loop in which a call ran out of steps.
     ending: Slip | None  # Where and how the last function to return did so.

@@ -1,7 +1,10 @@
-"""One small edit to a solution's syntax tree, and the code that results from applying some."""
+"""One small edit to a solution's syntax tree, and the code that results from applying some.
+
+The solution's own tree is never changed. An edit only says which nodes to replace in a copy.
+"""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
@@ -9,59 +12,71 @@ from typing import Any, TypeVar
 N = TypeVar("N", bound=ast.AST)
 Changes = dict[ast.AST, Any]  # What replaces each node: a node or, for a statement, a list.
 
-LIKELY, POSSIBLE, UNLIKELY = range(3)
-STEP_HOOK = "__step__"  # A builtin that the editor adds.
-# A `for` nearly always ends, so its rounds count for less than a `while`'s or a recursion's.
-_STEP_COSTS: dict[type, int] = {ast.For: 1, ast.While: 10, ast.FunctionDef: 3}
+LIKELY, POSSIBLE, UNLIKELY = range(3)  # An edit's rank: how likely it is to be the repair.
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 LOOPS = (ast.For, ast.While)
+# Edited code calls this builtin in each loop and function, so that the editor can count its steps
+# and stop an edit that never ends. A `for` nearly always ends, so its rounds count for least.
+STEP_HOOK = "__step__"
+_STEP_COSTS: dict[type, int] = {ast.For: 1, ast.While: 10, ast.FunctionDef: 3}
+_PLACEHOLDER = "__placeholder__"
 
 
 @dataclass
 class Edit:
-    kind: str  # feedback/diagnosis/slips.py has the words for each.
+    kind: str  # Of the slip that it undoes. feedback/diagnosis/slips.py has the words for each.
     rank: int
-    line: int
+    line: int  # Where the student is told to look.
     changes: Changes
-    name: str = ""
+    name: str = ""  # The student's own name that the slip is about.
 
 
 def replacing(old: Any, new: Any, kind: str, rank: int, name: str = "") -> Edit:
-    return Edit(kind, rank, line_of(old), {old: new}, name)
-
-
-def line_of(node: Any) -> int:
-    """In a chain of methods over several lines, each is on the line that has its name."""
-    named: Any = node.func if isinstance(node, ast.Call) else node
-    return int((isinstance(named, ast.Attribute) and named.end_lineno) or node.lineno)
+    """An edit of one node. If `new` is source text, a `$` in it stands for the old node."""
+    # In a chain of methods over several lines, each method is on the line that has its name.
+    named: Any = old.func if isinstance(old, ast.Call) else old
+    line = (isinstance(named, ast.Attribute) and named.end_lineno) or old.lineno
+    return Edit(kind, rank, line, {old: parsed(new, old) if isinstance(new, str) else new}, name)
 
 
 def altered(node: N, **fields: Any) -> N:
-    """A copy with other values in these fields. The original tree is never changed."""
+    """A shallow copy with other values in these fields."""
     new = type(node).__new__(type(node))
     vars(new).update(vars(node), **fields)
     return new
 
 
-def written(template: str, **holes: ast.AST) -> Any:
-    """The statement or expression in `template`, with nodes in place of the names in `holes`."""
-    return _filled(_parsed(template), holes)
+def parsed(template: str, operand: ast.AST | None = None) -> Any:
+    """The statement or expression in `template`, with `operand` in the place of each `$`."""
+    return _filled(_tree_of(template), operand)
+
+
+def called_name(node: ast.AST) -> str:
+    """The function's or method's name if the node is a call, and otherwise ""."""
+    function = getattr(node, "func", None)
+    return function.id if isinstance(function, ast.Name) else getattr(function, "attr", "")
+
+
+def neighbours_swapped(items: list[ast.expr]) -> Iterator[tuple[int, list[ast.expr]]]:
+    """For each two neighbours: the line of the first, and the list with the two exchanged."""
+    for at in range(len(items) - 1):
+        yield items[at].lineno, [*items[:at], items[at + 1], items[at], *items[at + 2 :]]
 
 
 @cache
-def _parsed(template: str) -> ast.AST:
-    statement = ast.parse(template).body[0]
+def _tree_of(template: str) -> ast.AST:
+    statement = ast.parse(template.replace("$", _PLACEHOLDER)).body[0]
     return statement.value if isinstance(statement, ast.Expr) else statement
 
 
-def _filled(node: Any, holes: dict[str, ast.AST]) -> Any:
+def _filled(node: Any, operand: ast.AST | None) -> Any:
     if isinstance(node, list):
-        return [_filled(each, holes) for each in node]
+        return [_filled(each, operand) for each in node]
     if not getattr(node, "_fields", None):  # A plain value, or an operator.
         return node
-    if isinstance(node, ast.Name) and node.id in holes:
-        return holes[node.id]
-    return type(node)(*[_filled(getattr(node, name), holes) for name in node._fields])
+    if isinstance(node, ast.Name) and node.id == _PLACEHOLDER:
+        return operand
+    return type(node)(*[_filled(getattr(node, name), operand) for name in node._fields])
 
 
 def edited(statement: ast.stmt, edits: Iterable[Edit]) -> list[ast.stmt]:
@@ -74,29 +89,26 @@ def edited(statement: ast.stmt, edits: Iterable[Edit]) -> list[ast.stmt]:
 
 
 def _copied(node: Any, pending: dict[ast.AST, list[Any]], line: int) -> Any:
+    """A node that an edit made has no line number, so it gets `line`, which is its parent's."""
     if isinstance(node, list):
         copies = [_copied(each, pending, line) for each in node]
         return [one for each in copies for one in (each if isinstance(each, list) else [each])]
     if not isinstance(node, ast.AST) or not (node._fields or node._attributes):
         return node
     line = getattr(node, "lineno", line)
-    if pending.get(node):  # Taken out first, since what replaces a node may contain it.
+    if pending.get(node):  # The replacement is removed first, since it may contain the old node.
         return _copied(pending[node].pop(), pending, line)
     new: Any = type(node)(
-        **{name: _copied(value, pending, line) for name, value in ast.iter_fields(node)}
+        *[_copied(getattr(node, name, None), pending, line) for name in node._fields]
     )
     new.lineno = new.end_lineno = line
     new.col_offset = new.end_col_offset = 0
     if cost := _STEP_COSTS.get(type(node)):
-        step = _copied(ast.Expr(_step(cost)), {}, line)
+        step = _copied(ast.Expr(parsed(f"{STEP_HOOK}({cost})")), {}, line)
         has_docstring = isinstance(node, FUNCTIONS) and ast.get_docstring(new, False) is not None
         new.body.insert(has_docstring, step)
     elif isinstance(node, ast.comprehension):
-        new.ifs.insert(0, _copied(_step(1), {}, line))
-    elif getattr(new, "body", None) == []:
+        new.ifs.insert(0, _copied(parsed(f"{STEP_HOOK}(1)"), {}, line))
+    elif getattr(new, "body", None) == []:  # An edit removed the block's only statement.
         new.body = _copied([ast.Pass()], {}, line)
     return new
-
-
-def _step(cost: int) -> ast.Call:
-    return ast.Call(ast.Name(STEP_HOOK, ast.Load()), [ast.Constant(cost)], [])

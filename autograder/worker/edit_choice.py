@@ -9,10 +9,10 @@ from itertools import chain
 from autograder.common.statements import DEFINITIONS
 from autograder.worker import diagnosis_messages as messages
 from autograder.worker.code_facts import facts_about
-from autograder.worker.diagnosis_messages import MAX_EDITS, MAX_NOTES, Slip, Suggestion
+from autograder.worker.diagnosis_messages import MAX_EDITS, MAX_NOTES, Slip, Suggestion, slip_at
 from autograder.worker.edit import FUNCTIONS, LIKELY, Edit
-from autograder.worker.edit_scope import Scope, home_of
-from autograder.worker.edit_site import Site
+from autograder.worker.edit_unit import Unit
+from autograder.worker.edited_part import EditedPart
 from autograder.worker.edits_of_calls import edits_of_call
 from autograder.worker.edits_of_expressions import adjustments_by_one, edits_of_expression
 from autograder.worker.edits_of_statements import edits_of_class, edits_of_statements
@@ -25,49 +25,53 @@ MAX_NODES = 3000  # A longer function is not edited.
 
 @dataclass
 class Suggestions:
-    scope: Scope
+    part: EditedPart
     watcher: Watcher
-    edits: list[tuple[list[ast.stmt], Edit]]  # Every edit listed so far. New ones are added.
+    # Every edit listed so far, with the top-level statements that it changes. `answer` adds to it.
+    edits: list[tuple[list[ast.stmt], Edit]]
 
     def answer(self, request: messages.Suggest) -> messages.Suggested:
-        others = {home_of(self.scope.loader, part)[1]: part for part in request.leave}
+        others = {self.part.loader.request.spelled[part]: part for part in request.other_parts}
         found: list[Suggestion] = []
         facts: list[Slip] = []
         calls: list[str] = []
-        for file, statements in self._units():
+        for file, statements in self._statement_groups():
             name = statements[0].name if isinstance(statements[0], DEFINITIONS) else ""
-            sites = list(self._sites(file, statements))
+            units = list(self._units(file, statements))
             if name in others:
-                calls += [others[name]] * any(site.is_function for site in sites)
+                if any(unit.is_function for unit in units):
+                    calls.append(others[name])
                 continue
-            for site in sites:
-                facts += facts_about(
-                    site, file, is_graded=site.root in statements and name == self.scope.name
-                )
-                for edit in _edits_at(site):
-                    slip = Slip(edit.kind, Place(file, edit.line), edit.name[:100])
+            for unit in units:
+                is_graded = unit.root in statements and name == self.part.name
+                for kind, node, about in facts_about(unit, is_graded) if unit.is_function else ():
+                    facts.append(slip_at(Place(file, node.lineno), kind, about))
+                for edit in _edits_at(unit):
+                    slip = slip_at(Place(file, edit.line), edit.kind, edit.name)
                     found.append(Suggestion(len(self.edits), edit.rank, slip))
-                    self.edits.append((_holding(edit, statements), edit))
-        # Within a rank, a kind with many edits is the least likely to be right each time.
-        counts = Counter(map(_sort_of, found))
-        found.sort(key=lambda each: (each.rank, each.rank and counts[_sort_of(each)]))
+                    self.edits.append((_changed_statements(edit, statements), edit))
+        # The likely edits stay in the order found. In the other ranks, a slip with few candidate
+        # edits comes first, since each of those has a better chance of being the right one.
+        counts = Counter(map(_group_of, found))
+        found.sort(key=lambda each: (each.rank, each.rank != LIKELY and counts[_group_of(each)]))
         return messages.Suggested(
             request.serial, "", found[:MAX_EDITS], facts[:MAX_NOTES], calls[:MAX_NOTES]
         )
 
-    def _units(self) -> Iterator[tuple[str, list[ast.stmt]]]:
+    def _statement_groups(self) -> Iterator[tuple[str, list[ast.stmt]]]:
         """Each definition by itself, and the rest of each file's top level together."""
-        for file, statements in self.scope.statements.items():
+        for file, statements in self.part.statements.items():
             for statement in statements:
                 if isinstance(statement, DEFINITIONS):
                     yield file, [statement]
             if rest := [each for each in statements if not isinstance(each, DEFINITIONS)]:
                 yield file, rest
 
-    def _sites(self, file: str, statements: list[ast.stmt]) -> Iterator[Site]:
+    def _units(self, file: str, statements: list[ast.stmt]) -> Iterator[Unit]:
+        """The top level, the classes, and those functions that were seen to run."""
         variables: dict[str, ast.stmt] = {
             name: each
-            for each in self.scope.statements[file]
+            for each in self.part.statements[file]
             if isinstance(each, ast.Assign | ast.AnnAssign)
             for name in bindings(each)
         }
@@ -75,37 +79,38 @@ class Suggestions:
         for root in ast.walk(top_level):
             if root is top_level or isinstance(root, (*FUNCTIONS, ast.ClassDef)):
                 seen = self.watcher.functions[file, getattr(root, "name", "<module>")]
-                lines, names = self.watcher.lines[file], self.scope.namespace(file)
-                site = Site(root, seen, lines, variables, names)
-                if len(site.nodes) <= MAX_NODES and (seen.has_run or not site.is_function):
-                    yield site
+                lines, names = self.watcher.lines[file], self.part.namespace(file)
+                unit = Unit(root, seen, lines, variables, names)
+                if len(unit.nodes) <= MAX_NODES and (seen.has_run or not unit.is_function):
+                    yield unit
 
 
-def _sort_of(edit: Suggestion) -> tuple[int, str, str]:
+def _group_of(edit: Suggestion) -> tuple[int, str, str]:
     return edit.rank, edit.slip.kind, edit.slip.name
 
 
-def _edits_at(site: Site) -> Iterator[Edit]:
-    yield from edits_of_statements(site)
-    if isinstance(site.root, ast.ClassDef):
-        yield from edits_of_class(site.root)
+def _edits_at(unit: Unit) -> Iterator[Edit]:
+    yield from edits_of_statements(unit)
+    if isinstance(unit.root, ast.ClassDef):
+        yield from edits_of_class(unit.root)
+    # For each expression on each line: the edits of each of its copies on that line.
     alike: dict[tuple[int, str], list[list[Edit]]] = {}
-    expressions = [node for node in site.nodes if isinstance(node, ast.expr) and site.has_run(node)]
+    expressions = [node for node in unit.nodes if isinstance(node, ast.expr) and unit.has_run(node)]
     for node in expressions:
-        edits = list(edits_of_expression(node, site))
+        edits = list(edits_of_expression(node, unit))
         if isinstance(node, ast.Call | ast.Attribute):
-            edits += edits_of_call(node, site)
+            edits += edits_of_call(node, unit)
         yield from edits
         alike.setdefault((node.lineno, ast.dump(node)), []).append(edits)
     for copies in alike.values():
         if len(copies) > 1:
             yield from _at_every_copy(copies)
     for node in expressions:
-        yield from adjustments_by_one(node, site)
+        yield from adjustments_by_one(node, unit)
 
 
 def _at_every_copy(copies: list[list[Edit]]) -> Iterator[Edit]:
-    """A slip in an expression is repeated wherever the line repeats that expression."""
+    """A line that repeats an expression repeats its slip, so each of these edits every copy."""
     groups: dict[str, list[Edit]] = {}
     for edit in chain(*copies):
         if edit.rank == LIKELY or edit.kind in ("variable", "extra step", "slice"):
@@ -116,7 +121,7 @@ def _at_every_copy(copies: list[list[Edit]]) -> Iterator[Edit]:
             yield replace(edits[0], changes=changes)
 
 
-def _holding(edit: Edit, statements: list[ast.stmt]) -> list[ast.stmt]:
+def _changed_statements(edit: Edit, statements: list[ast.stmt]) -> list[ast.stmt]:
     if len(statements) == 1:
         return statements
     return [each for each in statements if not edit.changes.keys().isdisjoint(ast.walk(each))]

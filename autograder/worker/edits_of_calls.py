@@ -4,11 +4,20 @@ import ast
 import builtins
 from collections.abc import Iterator
 
-from autograder.worker.edit import LIKELY, POSSIBLE, UNLIKELY, Edit, altered, replacing, written
-from autograder.worker.edit_site import Site
-from autograder.worker.edits_of_expressions import called_name, neighbours_swapped
+from autograder.worker.edit import (
+    LIKELY,
+    POSSIBLE,
+    UNLIKELY,
+    Edit,
+    altered,
+    called_name,
+    neighbours_swapped,
+    parsed,
+    replacing,
+)
+from autograder.worker.edit_unit import Unit
 
-# Names that are taken for one another.
+# Functions and attributes that students confuse with one another.
 _FAMILIES = [
     family.split()
     for family in (
@@ -71,47 +80,51 @@ _OPTIONS: tuple[tuple[str, str, tuple[int | str, ...]], ...] = (
     ("to_csv", "index", (False,)),
     ("reset_index", "drop", (True,)),
 )
+# An unused parameter is tried as the value of each of these options.
 _KEYWORDS_FOR_INPUTS = ("random_state", "n_components", "key")
 
 
-def edits_of_call(node: ast.Call | ast.Attribute, site: Site) -> Iterator[Edit]:
+def edits_of_call(node: ast.Call | ast.Attribute, unit: Unit) -> Iterator[Edit]:
     if isinstance(node, ast.Attribute):
-        yield from _of_attribute(node, site)
+        yield from _of_attribute(node, unit)
         return
     function, arguments = node.func, node.args
     name = called_name(node)
-    is_method = isinstance(function, ast.Attribute) and site.is_a_value(function.value)
+    # The object whose method is called. A module, as in np.sum(a), does not count.
+    owner = function.value if isinstance(function, ast.Attribute) else None
+    owner = owner if owner and unit.is_a_value(owner) else None
     if isinstance(function, ast.Name):
         for other in _relatives(name):
-            if other in site.globals or hasattr(builtins, other):
-                yield replacing(function, written(other), "function", LIKELY, name)
-    for variable, value in site.set_once.items() if name[:1].isupper() else ():
-        if called_name(value) == name and value.lineno < node.lineno:
-            yield replacing(node, written(variable), "second object", LIKELY, name)
+            if other in unit.globals or hasattr(builtins, other):
+                yield replacing(function, other, "function", LIKELY, name)
+    if _is_a_class(name):
+        for variable, value in unit.set_once.items():
+            if called_name(value) == name and value.lineno < node.lineno:
+                yield replacing(node, variable, "second object", LIKELY, name)
     if name != "print":
-        owner = [function.value] if is_method and isinstance(function, ast.Attribute) else []
         rank = LIKELY if name in ("round", "abs", "int", "sqrt", "sorted", "set") else POSSIBLE
-        for inner in [*owner, *arguments[:1]]:
+        for inner in filter(None, [owner, *arguments[:1]]):
             yield replacing(node, inner, "extra step", rank, name)
-    if is_method and not arguments:
+    if owner and not arguments:
         yield replacing(node, function, "not callable", POSSIBLE, name)
-    if len(arguments) == 1 and getattr(function, "id", None) in site.variables:
+    if len(arguments) == 1 and getattr(function, "id", None) in unit.variables:
         yield replacing(
-            node, written("x[i]", x=function, i=arguments[0]), "not callable", LIKELY, name
+            node, ast.Subscript(function, arguments[0], ast.Load()), "not callable", LIKELY, name
         )
     if name in ("transform", "inverse_transform", "predict") and len(arguments) == 1:
-        as_a_row = altered(node, args=[written("[x]", x=arguments[0])])
-        yield replacing(node, written("x[0]", x=as_a_row), "shape", LIKELY)
+        # A model takes a list of samples, so `f(a)` becomes `f([a])[0]`.
+        as_a_row = altered(node, args=[parsed("[$]", arguments[0])])
+        yield replacing(node, parsed("$[0]", as_a_row), "shape", LIKELY)
     if name == "predict":
         scores = altered(node, func=altered(function, attr="predict_proba"))
-        yield replacing(node, written("x[:, 1]", x=scores), "function", LIKELY, name)
+        yield replacing(node, parsed("$[:, 1]", scores), "function", LIKELY, name)
     if name == "len" and len(arguments) == 1:
-        yield replacing(node, written("range(x)", x=node), "loop range", POSSIBLE)
-        yield replacing(node, written("x.shape[1]", x=arguments[0]), "axis", POSSIBLE)
-    yield from _of_arguments(node, name, site)
+        yield replacing(node, "range($)", "loop range", POSSIBLE)
+        yield replacing(node, parsed("$.shape[1]", arguments[0]), "axis", POSSIBLE)
+    yield from _of_arguments(node, name, unit)
 
 
-def _of_arguments(node: ast.Call, name: str, site: Site) -> Iterator[Edit]:
+def _of_arguments(node: ast.Call, name: str, unit: Unit) -> Iterator[Edit]:
     def given(*arguments: ast.expr) -> ast.Call:
         return altered(node, args=list(arguments))
 
@@ -129,41 +142,45 @@ def _of_arguments(node: ast.Call, name: str, site: Site) -> Iterator[Edit]:
         yield Edit("option", LIKELY, keyword.lineno, {node: fewer}, name)
     if name == "range" and len(arguments) == 1:
         yield replacing(node, given(ast.Constant(1), *arguments), "loop range", LIKELY)
-        yield replacing(node, written("range(1, x + 1)", x=arguments[0]), "loop range", LIKELY)
-        yield replacing(node, given(written("len(x)", x=arguments[0])), "loop range", LIKELY)
+        yield replacing(node, parsed("range(1, $ + 1)", arguments[0]), "loop range", LIKELY)
+        yield replacing(node, given(parsed("len($)", arguments[0])), "loop range", LIKELY)
     elif name == "range" and len(arguments) == 2:
-        yield replacing(node, written("range(x - 1)", x=arguments[1]), "loop range", POSSIBLE)
+        yield replacing(node, parsed("range($ - 1)", arguments[1]), "loop range", POSSIBLE)
     elif name == "pop" and not arguments:
         yield replacing(node, given(ast.Constant(0)), "index", LIKELY)
     for functions, word, values in _OPTIONS:
-        if name in functions.split() and word not in words and (word != "axis" or site.has_arrays):
+        if name in functions.split() and word not in words and (word != "axis" or unit.has_arrays):
             kind = {"axis": "axis", "start": "off by one"}.get(word, "option")
             for value in values:
                 yield replacing(node, with_keyword(word, ast.Constant(value)), kind, LIKELY, name)
-    for unused in site.unused_inputs:
-        calls = [with_keyword(word, written(unused)) for word in (unused, *_KEYWORDS_FOR_INPUTS)]
-        rank = LIKELY if name[:1].isupper() or name == "sample" else UNLIKELY
-        for call in [*calls, given(*arguments, written(unused))]:
+    for unused in unit.unused_inputs:
+        calls = [with_keyword(word, parsed(unused)) for word in (unused, *_KEYWORDS_FOR_INPUTS)]
+        rank = LIKELY if _is_a_class(name) or name == "sample" else UNLIKELY
+        for call in [*calls, given(*arguments, parsed(unused))]:
             yield replacing(node, call, "unused parameter", rank, unused)
 
 
-def _of_attribute(node: ast.Attribute, site: Site) -> Iterator[Edit]:
-    is_called = getattr(site.parents[node], "func", None) is node
+def _of_attribute(node: ast.Attribute, unit: Unit) -> Iterator[Edit]:
+    is_called = getattr(unit.parents[node], "func", None) is node
     kind = "function" if is_called else "attribute"
     others = _relatives(node.attr)
     if ast.unparse(node.value) == "self":
-        others += site.seen.attributes
+        others += unit.seen.attributes
     for other in others:
-        if other not in (node.attr, "len"):
+        if other not in (node.attr, "len"):  # len is never a method.
             yield replacing(node, altered(node, attr=other), kind, LIKELY, node.attr)
-    for held in site.seen.vectors if not is_called else ():
+    for held in unit.seen.vectors if not is_called else ():
         owner, _, other = held.partition(".")
         if owner == ast.unparse(node.value) and other not in (node.attr, *others):
             yield replacing(node, altered(node, attr=other), kind, POSSIBLE, node.attr)
     if node.attr == "T":
         yield replacing(node, node.value, "orientation", LIKELY)
-    elif site.is_a_value(node) and not node.attr.endswith("_"):
-        yield replacing(node, written("x()", x=node), "not called", LIKELY, node.attr)
+    elif unit.is_a_value(node) and not node.attr.endswith("_"):  # A model's `mean_` is data.
+        yield replacing(node, "$()", "not called", LIKELY, node.attr)
+
+
+def _is_a_class(name: str) -> bool:
+    return name[:1].isupper()
 
 
 def _relatives(name: str) -> list[str]:

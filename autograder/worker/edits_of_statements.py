@@ -13,68 +13,71 @@ from autograder.worker.edit import (
     Changes,
     Edit,
     altered,
+    parsed,
     replacing,
-    written,
 )
-from autograder.worker.edit_site import SEQUENCES, SIZED, Site
+from autograder.worker.edit_unit import SEQUENCES, SIZED, Unit
 from autograder.worker.edits_of_expressions import OPERATORS
 
 _BLOCKS = (ast.For, ast.While, ast.If)
 _MAKES_AN_OBJECT = (ast.List, ast.Dict, ast.Set, ast.Call)
 
 
-def edits_of_statements(site: Site) -> Iterator[Edit]:
-    for owner in (site.root, *site.nodes):
+def edits_of_statements(unit: Unit) -> Iterator[Edit]:
+    for owner in (unit.root, *unit.nodes):
         for field in ("body", "orelse"):
             block = getattr(owner, field, None)
             if isinstance(block, list):
-                own = [each for each in block if each in site.parents]
+                own = [each for each in block if each in unit.parents]
                 for statement, following in zip(own, [*own[1:], None], strict=False):
-                    if site.has_run(statement):
-                        yield from _of_statement(statement, site)
-                        yield from _of_placement(statement, following, site)
-    if site.is_function:
-        yield from _of_ending(site)
-        yield from _of_state(site)
+                    if unit.has_run(statement):
+                        yield from _of_statement(statement, unit)
+                        yield from _of_placement(statement, following, unit)
+    if unit.is_function and (body := [each for each in unit.root.body if each in unit.parents]):
+        yield from _of_whole_function(body[0], body[-1], unit)
+        if first := next((each for each in body if not isinstance(each, ast.Global)), None):
+            yield from _of_state(first, unit)
 
 
-def _of_statement(node: ast.stmt, site: Site) -> Iterator[Edit]:
+def _of_statement(node: ast.stmt, unit: Unit) -> Iterator[Edit]:
     match node:
         case ast.AugAssign(target, operator, value):
             for new in OPERATORS.get(type(operator), ())[:2]:
                 yield replacing(node, altered(node, op=new()), "operator", LIKELY)
             yield replacing(node, ast.Assign([target], value), "accumulates", POSSIBLE)
+            # `a += b` becomes `a = a + b`, which leaves the old array or list unchanged.
             rebound = ast.Assign([target], ast.BinOp(_read(target), operator, value))
             yield replacing(node, rebound, "in place", LIKELY, ast.unparse(target))
             if ast.unparse(value) != "1":
                 yield replacing(value, ast.Constant(1), "amount", POSSIBLE)
             if isinstance(operator, ast.Add):
-                yield from _of_repeated_term(node, target, value, site)
+                yield from _of_repeated_term(node, target, value, unit)
         case ast.Assign([ast.Name() | ast.Attribute() | ast.Subscript() as target], value):
             name = ast.unparse(target)
-            is_set_again = site.loop_around(node) and name not in site.set_once
+            is_set_again = unit.loop_around(node) and name not in unit.set_once
             if is_set_again or not isinstance(target, ast.Name):
                 added = ast.AugAssign(target, ast.Add(), value)
                 yield replacing(node, added, "overwrites", LIKELY, name)
             if isinstance(value, ast.BinOp):
-                yield from _of_repeated_term(node, target, value, site)
+                yield from _of_repeated_term(node, target, value, unit)
             if isinstance(value, ast.Call) and ast.unparse(value).startswith(f"{name}."):
+                # `a = a.sort()` becomes `a.sort()`.
                 yield replacing(node, ast.Expr(value), "result is None", LIKELY, name)
-            if "self" in site.parameters and isinstance(target, ast.Name):
+            if "self" in unit.parameters and isinstance(target, ast.Name):
                 kept = ast.Assign([target, _stored(f"self.{name}")], value)
                 yield replacing(node, kept, "no self", LIKELY, name)
-        case ast.Expr(ast.Call(ast.Name("print"), [*_, value])) if site.is_function:
+        case ast.Expr(ast.Call(ast.Name("print"), [*_, value])) if unit.is_function:
             yield replacing(node, ast.Return(value), "printed", LIKELY)
         case ast.Expr(value):
-            yield from _of_discarded(node, value, site)
+            yield from _of_discarded(node, value, unit)
         case ast.Return(value):
-            yield from _of_return(node, value, site)
+            yield from _of_return(node, value, unit)
         case ast.Break():
             yield replacing(node, ast.Continue(), "loop exit", LIKELY)
-        case ast.Continue() | ast.Pass() if site.loop_around(node):
+        case ast.Continue() | ast.Pass() if unit.loop_around(node):
             yield replacing(node, ast.Break(), "loop exit", LIKELY)
         case ast.If() | ast.While():
-            yield from _of_condition(node, site)
+            yield from _of_condition(node, unit)
     if not isinstance(node, ast.Import | ast.ImportFrom | ast.Global | ast.Pass):
         remains = node.orelse if isinstance(node, ast.If) else []
         kind = "extra branch" if isinstance(node, ast.If) else "extra line"
@@ -82,10 +85,10 @@ def _of_statement(node: ast.stmt, site: Site) -> Iterator[Edit]:
 
 
 def _of_repeated_term(
-    node: ast.stmt, total: ast.expr, value: ast.expr, site: Site
+    node: ast.stmt, total: ast.expr, value: ast.expr, unit: Unit
 ) -> Iterator[Edit]:
-    """Each adds once, after the loop, a term that is added in every round."""
-    if not (loop := site.loop_around(node)):
+    """Each takes a term that is added in every round, and adds it once after the loop."""
+    if not (loop := unit.loop_around(node)):
         return
     for each in ast.walk(value):
         if isinstance(each, ast.BinOp) and isinstance(each.op, ast.Add):
@@ -97,71 +100,80 @@ def _of_repeated_term(
                     )
 
 
-def _of_discarded(node: ast.stmt, value: ast.expr, site: Site) -> Iterator[Edit]:
-    if site.is_function:
+def _of_discarded(node: ast.stmt, value: ast.expr, unit: Unit) -> Iterator[Edit]:
+    """For an expression on a line by itself, whose value was probably meant to be kept."""
+    if unit.is_function:
         yield replacing(node, ast.Return(value), "discarded", POSSIBLE)
-    used = [name for name in site.variables if name in names_in(value, ast.Load)]
+    used = [name for name in unit.variables if name in names_in(value, ast.Load)]
     for name in used[:3]:
         yield replacing(node, ast.Assign([_stored(name)], value), "discarded", LIKELY)
     match value:
         case ast.Compare(ast.Name() | ast.Attribute() | ast.Subscript() as left, [ast.Eq()], [new]):
+            # `a == b` becomes `a = b`.
             assignment = ast.Assign([altered(left, ctx=ast.Store())], new)
             yield replacing(node, assignment, "discarded", LIKELY)
         case ast.Call(ast.Attribute(ast.Name(name), "sort"), [], options):
-            in_order = ast.Call(written("sorted"), [written(name)], options)
+            in_order = ast.Call(parsed("sorted"), [parsed(name)], options)
             yield replacing(node, ast.Assign([_stored(name)], in_order), "in place", LIKELY, name)
 
 
-def _of_return(node: ast.stmt, value: ast.expr | None, site: Site) -> Iterator[Edit]:
-    is_literal = value is None or isinstance(value, ast.Constant) or ast.unparse(value) in "()[]"
-    for result in _results(site):
+def _of_return(node: ast.stmt, value: ast.expr | None, unit: Unit) -> Iterator[Edit]:
+    is_literal = (
+        value is None or isinstance(value, ast.Constant) or ast.unparse(value) in ("()", "[]")
+    )
+    for result in [*_results(unit), "None"]:
         if value is None or ast.unparse(value) != result:
             rank = POSSIBLE if is_literal else UNLIKELY
-            yield replacing(node, written(f"return {result}"), "returned value", rank)
-    if value is not None:
-        yield replacing(node, written("print(x)", x=value), "not printed", UNLIKELY)
-    if value is not None and not isinstance(value, ast.Tuple):
-        for name in site.variables[-6:]:
-            for template in (f"x, {name}", f"{name}, x"):
-                yield replacing(value, written(template, x=value), "missing item", UNLIKELY)
+            yield replacing(node, f"return {result}", "returned value", rank)
+    if value is None:
+        return
+    yield replacing(node, parsed("print($)", value), "not printed", UNLIKELY)
+    if not isinstance(value, ast.Tuple):
+        for name in unit.variables[-6:]:
+            for template in (f"$, {name}", f"{name}, $"):
+                yield replacing(value, template, "missing item", UNLIKELY)
 
 
-def _results(site: Site) -> list[str]:
+def _results(unit: Unit) -> list[str]:
     """What a function might have been meant to return."""
-    lengths = [f"len({name})" for name in site.inputs_of(SIZED)]
-    variables = [name for name in reversed(site.variables) if name != "self"][:8]
-    return ["0", *lengths, *variables, "[]", "''", "False", "True", "-1", "None"]
+    lengths = [f"len({name})" for name in unit.inputs_of(SIZED)]
+    variables = [name for name in reversed(unit.variables) if name != "self"][:8]
+    return ["0", *lengths, *variables, "[]", "''", "False", "True", "-1"]
 
 
-def _of_condition(node: ast.If | ast.While, site: Site) -> Iterator[Edit]:
+def _of_condition(node: ast.If | ast.While, unit: Unit) -> Iterator[Edit]:
     test, last = node.test, node.body[-1]
     changes: Changes
     if not isinstance(test, ast.Compare | ast.UnaryOp):
-        yield replacing(test, written("not x", x=test), "reversed condition", LIKELY)
+        yield replacing(test, "not $", "reversed condition", LIKELY)
     if isinstance(node, ast.While):
         yield replacing(node, ast.If(test, node.body, []), "if or while", UNLIKELY)
-        for name in sorted(names_in(node, ast.Load) & set(site.variables_of({"number"}))):
+        for name in sorted(names_in(node, ast.Load) & set(unit.variables_of({"number"}))):
             for sign in "+-":
-                stepped = altered(node, body=[*node.body, written(f"{name} {sign}= 1")])
+                stepped = altered(node, body=[*node.body, parsed(f"{name} {sign}= 1")])
                 yield replacing(node, stepped, "no progress", POSSIBLE)
-        for name in site.inputs_of(SIZED):
-            for index in sorted(names_in(node, ast.Store) & set(site.variables_of({"number"}))):
-                guarded = written(f"{index} < len({name}) and x", x=test)
+        for name in unit.inputs_of(SIZED):
+            for index in sorted(names_in(node, ast.Store) & set(unit.variables_of({"number"}))):
+                guarded = parsed(f"{index} < len({name}) and $", test)
                 yield replacing(test, guarded, "past the end", POSSIBLE)
         return
     if not node.orelse and not isinstance(last, ast.Return | ast.Raise):
         yield replacing(node, ast.While(test, node.body, []), "if or while", POSSIBLE)
-    if site.loop_around(node) and not isinstance(last, ast.Return | ast.Break | ast.Continue):
+    if unit.loop_around(node) and not isinstance(last, ast.Return | ast.Break | ast.Continue):
         yield Edit("no break", LIKELY, last.lineno, {last: [last, ast.Break()]})
     if node.orelse:
+        # The `else` is removed, so that its lines always run.
         changes = {node: [altered(node, orelse=[]), *node.orelse]}
         yield Edit("branches", POSSIBLE, node.orelse[0].lineno, changes)
     if len(node.orelse) == 1 and isinstance(other := node.orelse[0], ast.If) and not other.orelse:
-        yield replacing(other, other.body, "extra condition", POSSIBLE)
+        yield replacing(other, other.body, "extra condition", POSSIBLE)  # `elif` becomes `else`.
 
 
-def _of_placement(node: Any, following: Any, site: Site) -> Iterator[Edit]:
-    """Each moves one statement: by its indentation, or past its neighbour."""
+def _of_placement(node: Any, following: Any, unit: Unit) -> Iterator[Edit]:
+    """Each moves one statement: into or out of a block, or past the one that follows it.
+
+    The moved statement is a copy, made by `altered`, since the edit also removes the original.
+    """
     changes: Changes
     if isinstance(node, _BLOCKS):
         last = (node.orelse or node.body)[-1]
@@ -195,6 +207,7 @@ def _of_placement(node: Any, following: Any, site: Site) -> Iterator[Edit]:
         changes = {following.body[0]: [altered(node), following.body[0]], node: []}
         yield Edit("outside loop", POSSIBLE, node.lineno, changes)
     if isinstance(node, ast.If) and isinstance(following, ast.If) and not node.orelse:
+        # The second `if` becomes an `elif`.
         changes = {node: altered(node, orelse=[altered(following)]), following: []}
         yield Edit("branches", POSSIBLE, following.lineno, changes)
     if not isinstance(following, ast.Return):
@@ -202,34 +215,27 @@ def _of_placement(node: Any, following: Any, site: Site) -> Iterator[Edit]:
         yield Edit("line order", POSSIBLE, node.lineno, changes)
 
 
-def _of_ending(site: Site) -> Iterator[Edit]:
-    own = [each for each in site.root.body if each in site.parents]
-    if not own:
-        return
-    first, last = own[0], own[-1]
+def _of_whole_function(first: ast.stmt, last: Any, unit: Unit) -> Iterator[Edit]:
+    """Each adds a statement before the function's first, or after its last."""
     if not isinstance(last, ast.Return):
-        ended_at = site.seen.ended_at  # Which may be a stray docstring below the code.
+        ended_at = unit.seen.ended_at  # It can be past the code, at a stray docstring.
         line = ended_at if 0 < ended_at <= last.end_lineno else last.lineno
-        for result in _results(site)[:-1]:
-            changes = {last: [last, written(f"return {result}")]}
-            yield Edit("no return", POSSIBLE, line, changes, site.root.name)
-    for name, line in site.seen.empty.items():
+        for result in _results(unit):
+            changes = {last: [last, parsed(f"return {result}")]}
+            yield Edit("no return", POSSIBLE, line, changes, unit.root.name)
+    for name, ended_at in unit.seen.empty.items():
+        line = ended_at if ended_at <= last.end_lineno else last.lineno
         for result in ("0", name, "None", "[]", "''", "False", "True", "{}"):
-            guard = written(f"if len({name}) == 0: return {result}")
-            yield Edit(
-                "empty input",
-                UNLIKELY,
-                line if line <= last.end_lineno else last.lineno,
-                {first: [guard, first]},
-                name,
-            )
-    for name in site.inputs_of(SEQUENCES | {"collection"}):
-        changes = {first: [written(f"{name} = {name}.copy()"), first]}
-        yield Edit("changes input", UNLIKELY, _line_changing(name, site), changes, name)
+            guard = parsed(f"if len({name}) == 0: return {result}")
+            yield Edit("empty input", UNLIKELY, line, {first: [guard, first]}, name)
+    for name in unit.inputs_of(SEQUENCES | {"collection"}):
+        changes = {first: [parsed(f"{name} = {name}.copy()"), first]}
+        yield Edit("changes input", UNLIKELY, _line_changing(name, unit), changes, name)
 
 
-def _line_changing(name: str, site: Site) -> int:
-    for node in site.nodes:
+def _line_changing(name: str, unit: Unit) -> int:
+    """The first line that may change a variable in place, or else the line of the `def`."""
+    for node in unit.nodes:
         match node:
             case ast.AugAssign(target) | ast.Assign([ast.Subscript() as target]):
                 pass
@@ -239,31 +245,21 @@ def _line_changing(name: str, site: Site) -> int:
                 continue
         if name in names_in(target, ast.Load) | names_in(target, ast.Store):
             return int(node.lineno)
-    return int(site.root.lineno)
+    return int(unit.root.lineno)
 
 
-def _of_state(site: Site) -> Iterator[Edit]:
-    """Each makes anew in every call something that lasts from one call to the next."""
-    function = site.root
-    first = next(
-        (
-            each
-            for each in function.body
-            if not isinstance(each, ast.Global) and each in site.parents
-        ),
-        None,
-    )
-    if first is None:
-        return
+def _of_state(first: ast.stmt, unit: Unit) -> Iterator[Edit]:
+    """Each resets, before `first`, something that otherwise lasts from one call to the next."""
+    function = unit.root
     used = names_in(function, ast.Load) | names_in(function, ast.Store)
-    for name, statement in site.top_level.items():
-        if name in used and name not in site.parameters:
-            kind = "hidden global" if name in site.variables else "shared state"
+    for name, statement in unit.top_level.items():
+        if name in used and name not in unit.parameters:
+            kind = "hidden global" if name in unit.variables else "shared state"
             yield Edit(kind, LIKELY, statement.lineno, {first: [statement, first]}, name)
     defaults = zip(reversed(function.args.args), reversed(function.args.defaults), strict=False)
     for parameter, default in defaults:
         if isinstance(default, _MAKES_AN_OBJECT):
-            fresh = written(f"{parameter.arg} = __import__('copy').copy({parameter.arg})")
+            fresh = parsed(f"{parameter.arg} = __import__('copy').copy({parameter.arg})")
             yield Edit(
                 "shared default", LIKELY, default.lineno, {first: [fresh, first]}, parameter.arg
             )
@@ -271,16 +267,16 @@ def _of_state(site: Site) -> Iterator[Edit]:
 
 def edits_of_class(node: ast.ClassDef) -> Iterator[Edit]:
     """Each gives every object its own copy of a class variable."""
-    makers = [each for each in node.body if getattr(each, "name", "") == "__init__"]
+    init = next((each for each in node.body if getattr(each, "name", "") == "__init__"), None)
     for statement in node.body:
         match statement:
             case ast.Assign([ast.Name(name)], value) if isinstance(value, _MAKES_AN_OBJECT):
-                own = written(f"self.{name} = x", x=value)
-                changes: Changes = {
-                    statement: altered(written("def __init__(self): 0"), body=[own])
-                }
-                if makers and isinstance(makers[0], ast.FunctionDef):
-                    changes = {makers[0].body[0]: [own, makers[0].body[0]]}
+                own = parsed(f"self.{name} = $", value)
+                changes: Changes
+                if isinstance(init, ast.FunctionDef):
+                    changes = {init.body[0]: [own, init.body[0]]}
+                else:
+                    changes = {statement: altered(parsed("def __init__(self): 0"), body=[own])}
                 yield Edit("class variable", LIKELY, statement.lineno, changes, name)
 
 
@@ -289,4 +285,4 @@ def _read(target: Any) -> ast.expr:
 
 
 def _stored(target: str) -> ast.expr:
-    return altered(written(target), ctx=ast.Store())  # type: ignore[no-any-return]
+    return altered(parsed(target), ctx=ast.Store())  # type: ignore[no-any-return]

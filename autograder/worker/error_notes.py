@@ -12,63 +12,64 @@ from typing import Any
 
 from autograder.common.statements import names_in
 from autograder.common.text import counted
-from autograder.worker.diagnosis_messages import MAX_NOTES, ErrorNotes
+from autograder.worker.diagnosis_messages import MAX_NOTES, MAX_WORD, ErrorNotes
 from autograder.worker.edit import FUNCTIONS
-from autograder.worker.edit_scope import Scope
+from autograder.worker.edited_part import EditedPart
 from autograder.worker.messages import Place
 
 _ABSENT = object()
-_LIKENESS = 0.75
+_MIN_SIMILARITY = 0.75  # Of a name that is offered as the one that was meant.
 
 
-def notes_on(error: Exception, scope: Scope) -> ErrorNotes | None:
+def notes_on(error: Exception, part: EditedPart) -> ErrorNotes | None:
     stack = list(traceback.walk_tb(error.__traceback__))
-    own = [(frame, line) for frame, line in stack if frame.f_code.co_filename in scope.statements]
+    own = [(frame, line) for frame, line in stack if frame.f_code.co_filename in part.statements]
     if not own:
-        return _misfit(error, scope)
+        return _unsuited_def(error, part)
     frame, line = own[-1]
     file = frame.f_code.co_filename
-    nodes = [node for each in scope.statements[file] for node in ast.walk(each)]
+    nodes = [node for each in part.statements[file] for node in ast.walk(each)]
     on_line = [node for node in nodes if isinstance(node, ast.expr) and node.lineno == line]
     values = dict(_values(sorted(on_line, key=lambda node: node.col_offset), frame))
+    # `model.mean_` is described, so `model` itself need not be.
     owners = {name.partition(".")[0] for name in values if "." in name}
     described = [
-        (name[:100], _described(value)[:100])
+        (name[:MAX_WORD], _described(value)[:MAX_WORD])
         for name, value in values.items()
         if name not in owners
     ]
     notes = ErrorNotes(Place(file, line), described[:MAX_NOTES], is_at_fault=False)
     is_raised_here = stack[-1][0] is frame
-    code = scope.loader.upload.sources[file].line(line)
+    code = part.loader.upload.sources[file].line(line)
     unknown, known = _unknown_name(error, code, frame, values.values())
     if unknown and unknown in code:
-        notes.unknown, notes.meant = unknown[:100], _closest(unknown, known)[:100]
-    function = next(
+        notes.unknown, notes.meant = unknown[:MAX_WORD], _closest(unknown, known)[:MAX_WORD]
+    function: Any = next(
         (n for n in nodes if isinstance(n, FUNCTIONS) and n.name == frame.f_code.co_name), None
     )
-    roots = {name.partition(".")[0] for name in values}
-    uses_only_inputs = (
-        function is not None
-        and function.name == scope.name
-        and len(own) == 1
-        and roots <= {each.arg for each in function.args.args} - names_in(function, ast.Store)
-    )
+    # No earlier line can have spoilt a parameter that is never assigned, in the outermost call.
+    inputs: set[str] = set()
+    if is_outermost := function is not None and len(own) == 1:
+        inputs = {each.arg for each in function.args.args} - names_in(function, ast.Store)
+    used = {name.partition(".")[0] for name in values}
+    indexed = {ast.unparse(node.value) for node in on_line if isinstance(node, ast.Subscript)}
     is_out_of_range = isinstance(error, IndexError) and is_raised_here and "axis" not in str(error)
     notes.is_at_fault = (
         bool(notes.meant)
         or (isinstance(error, NameError) and is_raised_here)
-        or uses_only_inputs
-        or (is_out_of_range and len(own) == 1 and _indexes_only_inputs(on_line, function))
+        or (is_outermost and function.name == part.name and used <= inputs)
+        or (is_out_of_range and bool(indexed) and indexed <= inputs)
     )
     return notes
 
 
-def _misfit(error: Exception, scope: Scope) -> ErrorNotes | None:
+def _unsuited_def(error: Exception, part: EditedPart) -> ErrorNotes | None:
     """The def whose parameters a check's call does not fit."""
     called = re.match(r"(?:\w+\.)*(\w+)\(\) (?:missing|takes|got) ", str(error))
     places = [
         Place(file, node.lineno)
-        for file, statement in scope
+        for file, statements in part.statements.items()
+        for statement in statements
         for node in ast.walk(statement)
         if isinstance(node, FUNCTIONS) and called and node.name == called[1]
     ]
@@ -76,15 +77,8 @@ def _misfit(error: Exception, scope: Scope) -> ErrorNotes | None:
     return ErrorNotes(places[0], [], is_at_fault=True) if is_clear else None
 
 
-def _indexes_only_inputs(on_line: list[ast.expr], function: Any) -> bool:
-    """Whether the line indexes only parameters that are never set, so the index is to blame."""
-    indexed = {ast.unparse(node.value) for node in on_line if isinstance(node, ast.Subscript)}
-    inputs = {each.arg for each in function.args.args} if function else set()
-    return bool(indexed) and indexed <= inputs and indexed.isdisjoint(names_in(function, ast.Store))
-
-
 def _values(nodes: list[ast.expr], frame: FrameType) -> Iterator[tuple[str, object]]:
-    """Of each variable, and of each plain attribute of one. No code of the solution's is run."""
+    """The value of each variable and stored attribute, read without running the solution's code."""
     names = {**frame.f_globals, **frame.f_locals}
     for node in nodes:
         match node:
@@ -97,10 +91,9 @@ def _values(nodes: list[ast.expr], frame: FrameType) -> Iterator[tuple[str, obje
             case _:
                 continue
         is_code = isinstance(value, ModuleType | type) or inspect.isroutine(value)
-        is_local = isinstance(node, ast.Name) and frame.f_locals is not frame.f_globals
-        if value is not _ABSENT and (
-            not is_code or (is_local and ast.unparse(node) in frame.f_locals and callable(value))
-        ):
+        # A function is worth describing only if a local variable holds it.
+        is_local = frame.f_locals is not frame.f_globals and ast.unparse(node) in frame.f_locals
+        if value is not _ABSENT and (not is_code or (is_local and callable(value))):
             yield ast.unparse(node), value
 
 
@@ -112,8 +105,10 @@ def _described(value: Any) -> str:
         if value.shape:
             return f"{'an array' if kind == 'ndarray' else f'a {kind}'} of shape {value.shape}"
         return _described(value.item())
-    if type(value) is float or (type(value) is int and abs(value) < 10**15):
-        return f"the {kind} {value:.15g}" if type(value) is int else f"the float {value:.6}"
+    if type(value) is float:
+        return f"the float {value:.6}"
+    if type(value) is int and abs(value) < 10**15:
+        return f"the int {value}"
     if type(value) in (list, tuple, dict, set, str):
         kind, unit = ("string", "character") if kind == "str" else (kind, "item")
         return f"a {kind} of {counted(len(value), unit)}" if value else f"an empty {kind}"
@@ -123,7 +118,7 @@ def _described(value: Any) -> str:
 def _unknown_name(
     error: Exception, code: str, frame: FrameType, values: Iterable[Any]
 ) -> tuple[str, Iterable[object]]:
-    """What was asked for and is not there, and what is there."""
+    """The name, attribute, key or keyword that does not exist, and those that do."""
     if isinstance(error, NameError) and not isinstance(error, UnboundLocalError):
         built_in = vars(builtins) if f"{error.name}(" in code else {}
         return error.name or "", [*frame.f_locals, *frame.f_globals, *built_in]
@@ -151,4 +146,5 @@ def _closest(unknown: str, known: Iterable[object]) -> str:
         for name in known
         if isinstance(name, str) and name != unknown and not name.startswith("__")
     }
-    return next(map(names.get, difflib.get_close_matches(unknown.lower(), names, 1, _LIKENESS)), "")  # type: ignore[return-value]
+    matches = difflib.get_close_matches(unknown.lower(), names, 1, _MIN_SIMILARITY)
+    return names[matches[0]] if matches else ""

@@ -13,12 +13,12 @@ from typing import Any
 
 from autograder.worker.messages import Place
 
-RESULT = "<result>"  # Stands among the variables for what a function returned.
+RESULT = "<result>"  # The key in Seen.kinds for what a function returned.
 
 
 @dataclass
 class Seen:
-    """About one function."""
+    """What was seen of one function's calls."""
 
     has_run: bool = False
     kinds: dict[str, str] = field(default_factory=dict)  # Of each variable, as a call ended.
@@ -26,7 +26,7 @@ class Seen:
     empty: dict[str, int] = field(default_factory=dict)
     ended_at: int = 0  # The last line run by a call that gave None.
     attributes: list[str] = field(default_factory=list)  # Of `self`.
-    vectors: list[str] = field(default_factory=list)  # What its inputs hold, such as `model.mean_`.
+    vectors: list[str] = field(default_factory=list)  # Of its inputs, such as `model.mean_`.
     fitted: list[str] = field(default_factory=list)  # The inputs that came as fitted models.
 
 
@@ -35,7 +35,7 @@ class Watcher:
         self.files = files
         self.lines: defaultdict[str, set[int]] = defaultdict(set)
         self.functions: defaultdict[tuple[str, str], Seen] = defaultdict(Seen)  # By file and name.
-        self.work = 0
+        self.work = 0  # The functions called, in any file, and the solution's lines run.
         # Where the latest return was, its function's name, and whether it gave None.
         self.last_return: tuple[Place, str, bool] | None = None
         self._empty_inputs: dict[FrameType, list[str]] = {}
@@ -93,6 +93,7 @@ class Watcher:
                     seen.kinds[name] = kind_of_value(value)
             for name in self._empty_inputs.pop(frame, ()):
                 seen.empty.setdefault(name, line)
+            # Python also reports a return when an exception or a `yield` leaves the function.
             has_returned = dis.opname[code.co_code[frame.f_lasti]].startswith("RETURN")
             gave_none = has_returned and result is None
             seen.ended_at = line if gave_none else seen.ended_at

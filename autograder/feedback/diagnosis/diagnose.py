@@ -15,8 +15,8 @@ from autograder.sandbox.program import Program
 from autograder.sandbox.watchdog import Budget
 from autograder.worker.diagnosis_messages import Suggestion
 
-# Counts bound the work. The clock only ends what they cannot see, such as a wait inside a library,
-# and whatever it cuts short is not reported. These are shares of the limits for scoring.
+# A diagnosis is bounded by counting its effort. These time limits, which are shares of those for
+# scoring, only stop what is not counted, such as a wait inside a library.
 SHARE_OF_RUN = 0.3
 SHARE_OF_CALL_AFTER_A_HANG = 0.5
 # pytest's own outcomes, which a fixture may raise, are not Exceptions.
@@ -53,11 +53,11 @@ class _Diagnoser:
             if result.failure and result.id in self.checks and result.function in readings:
                 self.failed.setdefault(result.function, []).append(result)
         self.code = "\n".join(source.text for source in program.upload.sources.values())
-        self.backstop = Budget(SHARE_OF_RUN * key.settings.limits.run_seconds)
-        self._findings: dict[str, tuple[Findings, int]] = {}  # With the worker that they are from.
+        self.time_limit = Budget(SHARE_OF_RUN * key.settings.limits.run_seconds)
+        self._findings: dict[str, Findings] = {}
 
     def is_worth_examining(self, part: str) -> bool:
-        """A known mistake needs nothing more, unless it may really be another part's."""
+        """A part with a hint needs no diagnosis, unless another failing part may be the cause."""
         if not any(report.hint for report in self.failed[part]):
             return True
         names = (self.program.outline.spelled[other] for other in self.failed if other != part)
@@ -65,10 +65,10 @@ class _Diagnoser:
 
     def findings(self, part: str) -> Findings:
         if part not in self._findings:
-            self._findings[part] = Findings(), 0  # In case two parts call each other.
+            self._findings[part] = Findings()  # Ends the recursion if two parts call each other.
             with suppress(*_ANY_TROUBLE):
-                self._findings[part] = self._examine(part), self.program.workers_started
-        return self._findings[part][0]
+                self._findings[part] = self._examine(part)
+        return self._findings[part]
 
     def record(self, report: CheckReport, findings: Findings) -> None:
         assert report.failure
@@ -92,45 +92,46 @@ class _Diagnoser:
         limits = self.key.settings.limits
         seconds = limits.function_seconds
         if "stopped" in kinds:
-            if not re.search(r"\bwhile\b", self.code):  # It would only be stopped once more.
+            if not re.search(r"\bwhile\b", self.code):  # With no loop to find, it would hang again.
                 return Findings()
             seconds = SHARE_OF_CALL_AFTER_A_HANG * limits.call_seconds
-        backstop = Budget(seconds, self.backstop)
+        time_limit = Budget(seconds, self.time_limit)
         mistakes = [mistake for mistake in self.key.mistakes if mistake.function == part]
         best = max(reading.score(with_secrets=False) for reading in self.readings[part])
-        examinations: list[Examination] = []
-        for reading in self.readings[part]:
-            if reading.score(with_secrets=False) == best:
-                examination = Examination(Reruns(part, reading, backstop), self.graded, mistakes)
-                if self._explains(examination, is_brief=bool(examinations)):
-                    examinations = [examination]
-                    break
-                examinations.append(examination)
-        if not examinations[0].findings.depends_on and not examinations[0].findings.repair:
-            examinations[0].by_observing()
-        return examinations[0].findings
+        examinations = (
+            Examination(Reruns(part, reading, time_limit, self.graded), mistakes)
+            for reading in self.readings[part]
+            if reading.score(with_secrets=False) == best
+        )
+        # Of the readings that tie, the first is examined in full, and the others only briefly.
+        chosen = next(examinations)
+        if not self._explains(chosen, is_brief=False):
+            chosen = next((e for e in examinations if self._explains(e, is_brief=True)), chosen)
+        if not (chosen.findings.depends_on or chosen.findings.repair):
+            chosen.by_observing()
+        return chosen.findings
 
     def _explains(self, examination: Examination, is_brief: bool) -> bool:
         """Whether the fault is traced to another part, or to an edit in this one."""
         findings, part = examination.findings, examination.reruns.part
         spelled = self.program.outline.spelled
         errors = [each.review.raised for each in examination.failing if each.review.raised]
-        absent = [
+        absent = [  # The parts that this one uses, but that are not defined.
             other for other in self.failed if any(e.unknown == spelled[other] for e in errors)
         ]
-        given: list[Suggestion] = []
+        given: list[Suggestion] = []  # The repairs of the failing parts that this one calls.
         for other in [*examination.suggested.calls, *absent]:
             if other not in self.failed or other == part:
                 continue
             if other in absent or other not in self.program.outline.written:
                 findings.depends_on = other
                 return True
-            repair = self.findings(other).repair
-            if not repair or self._findings[other][1] != examination.reruns.worker:
+            theirs = self.findings(other)
+            if not theirs.repair or theirs.worker != findings.worker:
                 diagnosis = examination.sentences.of_call_to(other)
                 findings.diagnoses = {report.id: diagnosis for report in self.failed[part]}
                 return True
-            given += [edit for edit in repair if edit not in given]
+            given += [edit for edit in theirs.repair if edit not in given]
             if examination.search().passes_all(given):
                 findings.depends_on, findings.repair = other, given
                 return True

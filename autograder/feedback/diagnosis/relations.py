@@ -12,18 +12,22 @@ from autograder.values.arrays import REAL_NUMBERS, as_float, is_numpy, is_table,
 MAX_CASES_COMPARED = 100
 MAX_ENTRIES = 5_000
 MIN_DISTINCT_CASES = 3  # Fewer could be related by chance.
-MIN_CASES_ONE_SIDED = 8
+MIN_CASES_ONE_SIDED = 8  # To say that a value is always too high, or always too low.
+MIN_SHARE_COMPARABLE = 0.8  # Of the wrong values: those that are numbers or texts.
 
-Pairs = list[tuple[float, float]]  # Each number that came, with the one that was expected.
+Pairs = list[tuple[float, float]]  # Each number that was returned, with the one that was expected.
 
 
 @dataclass
 class Compared:
-    what: str
+    what: str  # What the check calls the value, such as "the result".
     got: Any  # Each is a text, or a flat list of numbers.
     wanted: Any
     got_shape: tuple[int, ...]
     wanted_shape: tuple[int, ...]
+
+
+Rearrangement = Callable[[Compared], tuple[list[float], list[float]]]  # Of `got` and `wanted`.
 
 
 def compared(result: CaseResult) -> Compared | None:
@@ -39,6 +43,7 @@ def compared(result: CaseResult) -> Compared | None:
 
 
 def _numbers(value: Any) -> tuple[tuple[int, ...], list[float]] | None:
+    """Its shape and its entries. None if they are not numbers, or are too many."""
     if is_table(value) or is_numpy(value, "ndarray", "generic"):
         if value.size > MAX_ENTRIES:
             return None
@@ -57,21 +62,22 @@ def distance(case: Compared | None) -> float:
     if not all(abs(each) < 1e100 for each in (*got, *wanted)):
         return math.inf
     steps: list[Callable[[float], float]] = [lambda x: 1 - x, lambda x: -x, lambda x: x * x]
-    for one, other in ((got, wanted), (wanted, got)) if set(wanted) - {0, 1} else ():
-        if any(_are_close(one[:20], list(map(step, other[:20]))) for step in steps):
-            return 0
+    if set(wanted) - {0, 1}:  # These steps too easily give a 0 or a 1 by chance.
+        for one, other in ((got[:20], wanted[:20]), (wanted[:20], got[:20])):
+            if any(_are_close(one, list(map(step, other))) for step in steps):
+                return 0
     return 0 if _are_close(sorted(got), sorted(wanted)) else math.dist(got, wanted)
 
 
-def relation(comparisons: list[Compared | None], are_others: bool) -> str:
-    """A sentence, or none. `are_others` says that some cases passed, or gave no result."""
+def relation(comparisons: list[Compared | None], are_all_wrong: bool) -> str:
+    """A sentence, or "". `are_all_wrong` says that every visible case gave a wrong value."""
     cases = [each for each in comparisons if each]
     is_varied = len({repr(each.wanted) for each in cases}) >= MIN_DISTINCT_CASES
-    if not is_varied or len(cases) < 0.8 * len(comparisons):
+    if not is_varied or len(cases) < MIN_SHARE_COMPARABLE * len(comparisons):
         return ""
     if len({(each.what, type(each.got)) for each in cases}) > 1:
         return ""
-    is_every_case = not are_others and None not in comparisons
+    is_every_case = are_all_wrong and None not in comparisons
     found = _of_texts(cases) if isinstance(cases[0].got, str) else _of_numbers(cases, is_every_case)
     if not (words := next(found, "")):
         return ""
@@ -82,6 +88,7 @@ def relation(comparisons: list[Compared | None], are_others: bool) -> str:
 
 
 def _of_texts(cases: list[Compared]) -> Iterator[str]:
+    """Like the others below, it yields each relation that holds, the most telling first."""
     ways: dict[str, Callable[[str], object]] = {
         "is right but for its capital letters": str.lower,
         "is right but for its spaces or line breaks": lambda text: "".join(text.split()),
@@ -96,7 +103,7 @@ def _of_texts(cases: list[Compared]) -> Iterator[str]:
 
 
 def _of_numbers(cases: list[Compared], is_every_case: bool) -> Iterator[str]:
-    def always(rearranged: Callable[[Compared], tuple[list[float], list[float]]]) -> bool:
+    def always(rearranged: Rearrangement) -> bool:
         return all(_are_close(*rearranged(each)) for each in cases)
 
     are_turned = all(len(e.got_shape) == 2 and e.got_shape == e.wanted_shape[::-1] for e in cases)
@@ -106,7 +113,7 @@ def _of_numbers(cases: list[Compared], is_every_case: bool) -> Iterator[str]:
         if all(each.got_shape != each.wanted_shape for each in cases):
             yield "has the right numbers in the wrong shape"
         return
-    arrangements: dict[str, Callable[[Compared], tuple[list[float], list[float]]]] = {
+    arrangements: dict[str, Rearrangement] = {
         "is in reverse order": lambda each: (each.got[::-1], each.wanted),
         "has the right numbers in the wrong order": lambda e: (sorted(e.got), sorted(e.wanted)),
         "lacks its last item": lambda each: (each.got, each.wanted[:-1]),
@@ -120,13 +127,15 @@ def _of_numbers(cases: list[Compared], is_every_case: bool) -> Iterator[str]:
         yield "is the same, whatever the input"
     if all(each.got_shape == each.wanted_shape for each in cases):
         by_case = [list(zip(each.got, each.wanted, strict=True)) for each in cases]
-        yield from _of_entries([pair for pairs in by_case for pair in pairs])
+        pairs = [pair for each in by_case for pair in each]
+        yield from _of_entries(pairs)
         if all(len(set(each.wanted)) > 2 for each in cases) and all(map(_factor, by_case)):
             yield "is in the right proportions, but on the wrong scale"
-        gaps = [got - wanted for pairs in by_case for got, wanted in pairs]
         if len(cases) >= MIN_CASES_ONE_SIDED and is_every_case:
-            yield from ["is too high"] * all(gap > 0 for gap in gaps)
-            yield from ["is too low"] * all(gap < 0 for gap in gaps)
+            if all(got > wanted for got, wanted in pairs):
+                yield "is too high"
+            if all(got < wanted for got, wanted in pairs):
+                yield "is too low"
     else:
         yield from _of_sizes(cases)
 
@@ -155,11 +164,9 @@ def _of_entries(pairs: Pairs) -> Iterator[str]:
     if always(lambda wanted: wanted + gap):
         yield f"is {abs(gap):.6g} too {'high' if gap > 0 else 'low'}"
     if factor := _factor(pairs):
-        yield (
-            "has the wrong sign"
-            if math.isclose(factor, -1)
-            else f"is {factor:.6g} times what it should be"
-        )
+        if math.isclose(factor, -1):
+            yield "has the wrong sign"
+        yield f"is {factor:.6g} times what it should be"
     forms: dict[str, Callable[[float], float]] = {
         "is 1 minus what it should be": lambda wanted: 1 - wanted,
         "is the square of what it should be": lambda wanted: wanted**2,

@@ -32,12 +32,12 @@ EFFORT_PER_APPLY = 300
 EFFORT_PER_CASE = 400
 EFFORT_PER_CALL = 200
 INPUT_BYTES_PER_EFFORT = 150
-# The steps that a call may take: as written, and with edits, beyond a multiple of what it took.
-UNEDITED_STEPS = 400_000
+UNEDITED_STEPS = 400_000  # The limit for one call of the code as written.
+# The limit for one call of edited code is this many, plus a multiple of the unedited call's steps.
 EDITED_STEPS, EDITED_STEPS_FACTOR = 3_000, 4
-_REPLY_BYTES = 2**19
+MAX_REPLY_BYTES = 2**19
 MAX_BYTES_HELD = 32 * 2**20
-_SMALL_BYTES = 2**14
+SMALL_RESULT_BYTES = 2**14  # Results up to this size do not count towards MAX_BYTES_HELD.
 
 
 class GaveUp(Exception):
@@ -65,10 +65,11 @@ class Watched:
 
 
 class Reruns:
-    def __init__(self, part: str, reading: ReadingResult, backstop: Budget) -> None:
+    def __init__(self, part: str, reading: ReadingResult, time: Budget, graded: list[str]) -> None:
         scoring = reading.context
         self.part, self.reading, self.program = part, reading, scoring.program
-        self.context = CallContext(self.program, scoring.answers, backstop, scoring.adapters)
+        self.context = CallContext(self.program, scoring.answers, time, scoring.adapters)
+        self.other_parts = [each for each in graded if each != part]
         self.checks: dict[str, Check] = {
             run.check.id: run.check for run in reading.runs if not run.check.is_secret
         }
@@ -77,17 +78,26 @@ class Reruns:
             for check in self.checks.values()
             for index in range(len(check.cases))
         ]
-        self.effort = 0
+        self.effort = 0  # Spent so far.
         self._large_calls: WeakSet[Call] = WeakSet()
-        self.work_per_case = self.steps_per_call = 0
+        self.work_per_case = self.steps_per_call = 0  # As measured in watched cases.
         if not self.program.has_cheap_worker:
             raise GaveUp
-        self.program.forget_hangs()
-        self.program.begin_case(part, False, backstop)
+        self.program.begin_case(part, False, time)
         self.worker = self.program.workers_started
 
+    def first_failures(self) -> dict[VisibleCase, Symptom]:
+        """The first case that each visible check failed when it was scored."""
+        found = {}
+        for run in self.reading.runs:
+            for index, symptom in enumerate(run.symptoms):
+                if symptom != PASSED and run.check.id in self.checks:
+                    found[VisibleCase(run.check.id, index)] = symptom
+                    break
+        return found
+
     def apply(self, edits: Sequence[Suggestion] = (), watches: bool = False) -> bool:
-        """Define the part afresh. Tells whether the edits left valid code."""
+        """Have the worker define the part again with these edits. False if they do not compile."""
         self.effort += EFFORT_PER_APPLY
         steps = EDITED_STEPS + EDITED_STEPS_FACTOR * self.steps_per_call
         numbers = [edit.number for edit in edits]
@@ -102,9 +112,9 @@ class Reruns:
         self.steps_per_call = max(self.steps_per_call, min(review.steps, UNEDITED_STEPS))
         return Watched(case, result, symptom, review)
 
-    def suggestions(self, leave: list[str]) -> Suggested:
-        """For the code that has run while watched, but for that of the parts in `leave`."""
-        suggested = self._ask(Suggest(0, 0, leave), Suggested)
+    def suggestions(self) -> Suggested:
+        """Edits and facts for the code that ran while watched, apart from the other parts'."""
+        suggested = self._ask(Suggest(0, 0, self.other_parts), Suggested)
         sources = self.program.upload.sources
         suggested.edits = [each for each in suggested.edits if each.slip.place.file in sources]
         return suggested
@@ -133,7 +143,7 @@ class Reruns:
 
     def _ask(self, request: protocol.Question, kind: type[R]) -> R:
         self._require_worker()
-        request.room = _REPLY_BYTES
+        request.room = MAX_REPLY_BYTES
         self.program.begin_case(self.part, False, self.context.budget)
         reply = self.program.ask(request, self.context.budget)
         if not isinstance(reply, kind):
@@ -142,9 +152,9 @@ class Reruns:
 
     def _limit_memory(self, calls: list[Call]) -> None:
         """An examination keeps its cases' results, and a student chooses how large those are."""
-        self._large_calls |= {call for call in calls if call.result_bytes > _SMALL_BYTES}
+        self._large_calls |= {call for call in calls if call.result_bytes > SMALL_RESULT_BYTES}
         if self._bytes_held() > MAX_BYTES_HELD:
-            gc.collect()  # So that it does not depend on when the collector last ran.
+            gc.collect()  # Or giving up would depend on when the collector last ran.
             if self._bytes_held() > MAX_BYTES_HELD:
                 raise GaveUp
 
@@ -152,7 +162,7 @@ class Reruns:
         return sum(call.result_bytes for call in self._large_calls)
 
     def _require_worker(self) -> None:
-        """Another would not know the edits by their numbers."""
+        """Edits are asked for by number, and a new worker would not know those numbers."""
         if not self.program.is_running or self.program.workers_started != self.worker:
             raise GaveUp
 

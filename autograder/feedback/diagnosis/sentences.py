@@ -1,4 +1,8 @@
-"""A diagnosis in words. What a worker sent is used only if it fits the student's own text."""
+"""A diagnosis in words.
+
+Student code can forge a worker's replies. So a line or a name from one is used only if the upload
+has it. A method returns None if it has nothing to say that passes that test.
+"""
 
 import re
 
@@ -27,19 +31,19 @@ class Sentences:
         texts = list(dict.fromkeys(map(self._words, slips)))
         if not all(texts) or len(slips) > MAX_LINES_NAMED:
             return None
-        passes = f"makes every visible check of {self.part} pass."
+        passes = f"makes every visible check of {self.part} pass"
         notes = example.review.raised if example.symptom.kind == "raised" else None
         more = self._meant(notes) + self._values(notes, example) if notes else ""
         if len(slips) == 1:
+            # These are repaired by adding a line, and not by changing the one that is named.
             is_here = slips[0].kind not in ("empty input", "no return", "changes input")
             how = "A small change to this line" if is_here else "Seeing to that"
-            return self._at(slips[0].place, slips[0].kind, f"{texts[0]} {how} {passes}{more}")
+            return self._at(slips[0].place, slips[0].kind, f"{texts[0]} {how} {passes}.{more}")
         places = sorted((slip.place for slip in slips), key=lambda place: (place.file, place.line))
-        choice = f"A small change to any one of these lines {passes[:-1]}: "
-        choice += "; ".join(map(self._where, places))
-        return Diagnosis(
-            "several lines", f"{texts[0] if len(texts) == 1 else ''} {choice}.{more}".strip()
-        )
+        shared = f"{texts[0]} " if len(texts) == 1 else ""
+        lines = "; ".join(map(self._where, places))
+        text = f"{shared}A small change to any one of these lines {passes}: {lines}.{more}"
+        return Diagnosis("several lines", text)
 
     def of_pair(self, first: Slip, second: Slip) -> Diagnosis | None:
         if not (self._words(first) and self._words(second)):
@@ -154,6 +158,7 @@ class Sentences:
         return f"check {self.checks[watched.case.check_id].number}"
 
     def _words(self, slip: Slip, table: dict[str, str] = SLIPS) -> str:
+        """The sentence for a slip, or "" if its kind, line or name does not exist."""
         words = table.get(slip.kind, "") if self._exists(slip.place) else ""
         if "{name}" in words and not self._is_own(slip.name, slip.place):
             return ""
@@ -165,7 +170,7 @@ class Sentences:
     def _is_own(self, name: str, place: Place) -> bool:
         if not (name and name.isprintable() and self._exists(place)):
             return False
-        return name.replace('"', "'") in self.upload.sources[place.file].text.replace('"', "'")
+        return _without_layout(name) in _without_layout(self.upload.sources[place.file].text)
 
     def _where(self, place: Place) -> str:
         return wording.where(self.upload, place)
@@ -179,12 +184,17 @@ class Sentences:
 
 
 def _lacks_parts(watched: Watched) -> bool:
-    """Whether several values were to come back together, and another number of them did."""
+    """Whether the check expected several values, and the call returned a different number."""
     error, call = watched.result.error, watched.result.call
     if not (isinstance(error, Mismatch) and call and error.what == "the result"):
         return False
     is_miscounted = re.search(r"should be \d+ values \(", str(error)) is not None  # By unpack().
     return error.actual is call.result and is_miscounted
+
+
+def _without_layout(code: str) -> str:
+    """The worker writes `a[i+1]` as `a[i + 1]`, and may change quotes and drop brackets."""
+    return re.sub(r"[\s()'\"]", "", code)
 
 
 def _one_line(text: str) -> str:

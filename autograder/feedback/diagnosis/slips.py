@@ -104,7 +104,7 @@ FACTS = {
     "unused parameter": "The parameter {name} is never used, so it cannot affect the result.",
     "only size": "Only a size is taken from {name}, so the values in it cannot affect the result.",
     "refitted": "{name} came already fitted. This line fits it again, so what it knew is lost.",
-    "fitted twice": "This line makes a second fit, to {name}, which owes nothing to the first fit.",
+    "fitted twice": "This line fits a model to {name}, so what the first fit learned is not used.",
     "no return": "{name} ran this line last, and then ended without reaching a return.",
     "result form": "{name} ended at this return, which gives the wrong number of values.",
     "returns None": "{name} ended at this return, which gives None.",

@@ -1,4 +1,4 @@
-"""What the rules for edits know about the function, or the top level, that they work on."""
+"""What the rules for edits know about the function, class or top level that they work on."""
 
 import ast
 from collections import Counter
@@ -10,6 +10,7 @@ from autograder.worker.edit import FUNCTIONS, LOOPS
 from autograder.worker.names import bindings, local_names
 from autograder.worker.watcher import RESULT, Seen
 
+# Groups of the kinds that watcher.kind_of_value gives.
 ARRAYS = {"vector", "matrix"}
 SEQUENCES = ARRAYS | {"list"}
 NUMERIC = ARRAYS | {"number"}
@@ -17,18 +18,20 @@ SIZED = SEQUENCES | {"text", "collection"}
 ANY = NUMERIC | SIZED | {"bool", "other"}
 
 
-class Site:
+class Unit:
+    """A function, a class or a file's top level, without the definitions nested in it."""
+
     def __init__(
-        self, root: Any, seen: Seen, lines: set[int], top_level: dict[str, ast.stmt], names: Any
+        self, root: Any, seen: Seen, lines: set[int], top_level: dict[str, ast.stmt], globals: Any
     ) -> None:
-        """`lines` are those that ran, `top_level` sets the variables, `names` are the globals."""
+        """`lines` are those that ran. `top_level` has the statement that sets each global."""
         self.root, self.seen, self.lines = root, seen, lines
-        self.top_level, self.globals = top_level, names
+        self.top_level, self.globals = top_level, globals
         self.is_function = isinstance(root, FUNCTIONS)
         self.parents: dict[ast.AST, Any] = {}
         self.nodes = list(self._own_nodes(root))
         self.variables = list(local_names(root) if self.is_function else bindings(*root.body))
-        # Those of comprehensions and lambdas, whose values are not watched.
+        # The variables of comprehensions and lambdas. Their values are not watched.
         self.inner = {
             name
             for node in self.nodes
@@ -61,11 +64,12 @@ class Site:
         )
 
     def _own_nodes(self, node: ast.AST) -> Iterator[Any]:
+        """The nodes that may be edited. It fills in `parents` on the way."""
         for field, value in ast.iter_fields(node):
             if field in ("annotation", "returns", "decorator_list"):
                 continue
             for child in value if isinstance(value, list) else [value]:
-                if isinstance(child, ast.AST) and not is_inert(child):
+                if isinstance(child, ast.AST) and not is_left_out(child):
                     self.parents[child] = node
                     yield child
                     yield from self._own_nodes(child)
@@ -92,7 +96,7 @@ class Site:
         return not self.lines.isdisjoint(range(statement.lineno, statement.end_lineno + 1))
 
     def kinds_of(self, node: Any) -> set[str]:
-        """What sort of value the expression may have had, as far as that was seen."""
+        """The kind of value that the expression was seen to have, or else all that it may have."""
         name = None
         match node, self.parents.get(node):
             case ast.Name(id), _:
@@ -139,7 +143,7 @@ class Site:
         return isinstance(self.parents.get(node), ast.Slice)
 
     def is_a_value(self, node: Any) -> bool:
-        """Not a target, a function that is being called, a module or a piece of syntax."""
+        """Whether it is data: not an assignment's target, a called function, a module or syntax."""
         if not isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
             return False
         if isinstance(node, ast.Slice | ast.Starred | ast.FormattedValue | ast.Lambda):
@@ -149,18 +153,15 @@ class Site:
             return False
         while isinstance(node, ast.Attribute):
             node = node.value
-        return not isinstance(node, ast.Name) or node.id in (
-            *self.variables,
-            *self.inner,
-            *self.top_level,
-        )
+        variables = (*self.variables, *self.inner, *self.top_level)
+        return not isinstance(node, ast.Name) or node.id in variables
 
 
 def _is_numpy(node: ast.expr) -> bool:
     return isinstance(node, ast.Name) and node.id in ("np", "numpy")
 
 
-def is_inert(node: ast.AST) -> bool:
-    """Nothing in it is edited as a part of this site."""
+def is_left_out(node: ast.AST) -> bool:
+    """Whether it is never edited, or is a nested definition and so a unit of its own."""
     is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
     return is_docstring or isinstance(node, (*FUNCTIONS, ast.ClassDef, ast.Assert, ast.pattern))

@@ -1,7 +1,6 @@
 """The top-level statements that a graded part consists of, and running them again with edits."""
 
 import ast
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from types import CodeType
@@ -13,32 +12,28 @@ from autograder.worker.load import Loader
 from autograder.worker.names import bindings, changed_by
 from autograder.worker.parse import compiled, is_main_guard, parse
 
-Located = tuple[str, ast.stmt]  # A file, and a top-level statement in it.
 
-
-class Scope:
+class EditedPart:
     def __init__(self, loader: Loader, part: str) -> None:
         self.loader, self.is_script = loader, loader.settings.functions[part].script
-        self.file, self.name = home_of(loader, part)
-        self.statements: dict[str, list[ast.stmt]] = {}  # By file, each before what imports it.
+        self.name = loader.request.spelled[part]
+        self.statements: dict[str, list[ast.stmt]] = {}  # By file, with helper modules first.
         if self.is_script:
             self.statements = {file: self._parsed(file)[:] for file in loader.upload.sources}
             return
-        wanted = {self.name}
-        for file in dict.fromkeys([self.file, *loader._modules]):
+        wanted, home = {self.name}, loader.request.files.get(loader.settings.module_of(part), "")
+        for file in dict.fromkeys([home, *loader._modules]):
             self.statements = {file: self._needed(file, wanted), **self.statements}
-            wanted |= {name.lstrip(".") for name in wanted}  # `helper.f` wants a later file's f.
-
-    def __iter__(self) -> Iterator[Located]:
-        return ((file, each) for file, found in self.statements.items() for each in found)
+            # The code may say `helper.f`, so an attribute may be a global of the next file.
+            wanted |= {name.lstrip(".") for name in wanted}
 
     def namespace(self, file: str) -> dict[str, Any]:
         return {} if self.is_script else vars(self.loader._modules[file])
 
     def define(self, edits: dict[ast.stmt, list[Edit]]) -> None:
-        """With the edits in each statement. Raises if they leave something that is not Python."""
+        """Run the statements again, with these edits. Raises if the result does not compile."""
         for file, statements in self.statements.items():
-            if self.is_script:  # The loader runs it from its parsed statements at each call.
+            if self.is_script:  # The loader runs a script's cached statements at each call.
                 new = [one for each in statements for one in edited(each, edits.get(each, []))]
                 compiled(new, file)
                 self._parsed(file)[:] = new
@@ -48,11 +43,13 @@ class Scope:
                     code = compiled(edited(statement, edits[statement]), file)
                 else:
                     code = _unedited(statement, file)
-                with suppress(Exception):  # Loading goes on after an error too.
+                with suppress(
+                    Exception
+                ):  # As when the file was loaded, an error skips one statement.
                     exec(code, self.namespace(file))
 
     def restore(self) -> None:
-        """Undo what would mislead the scope of another part."""
+        """Put a script's original statements back, since another part will read them."""
         if self.is_script:
             for file, statements in self.statements.items():
                 self._parsed(file)[:] = statements
@@ -61,7 +58,7 @@ class Scope:
         return parse(file, self.loader.upload.sources[file]).statements
 
     def _needed(self, file: str, wanted: set[str]) -> list[ast.stmt]:
-        """Those that set or change a wanted name. What they use is then wanted as well."""
+        """The statements that set or change a wanted name. The names they use join `wanted`."""
         statements = [
             each
             for position, each in enumerate(self._parsed(file))
@@ -79,19 +76,13 @@ class Scope:
         return [each for each in statements if each in kept]
 
 
-def home_of(loader: Loader, part: str) -> tuple[str, str]:
-    """The file that a part is looked for in, and the name that it has there."""
-    module = loader.settings.module_of(part)
-    return loader.request.files.get(module, ""), loader.request.spelled[part]
-
-
 def _set_by(statement: ast.stmt, imported: set[str]) -> set[str]:
     changed = set() if isinstance(statement, DEFINITIONS) else changed_by(statement) - imported
     return changed | bindings(statement).keys()
 
 
 def _used_by(statement: ast.stmt) -> set[str]:
-    """Globals, what it imports, and attributes, each of those after a dot."""
+    """The globals that it reads, the names that it imports, and its attributes, as ".name"."""
     attributes = (getattr(node, "attr", None) for node in ast.walk(statement))
     aliases = [each.name for each in statement.names] if isinstance(statement, IMPORTS) else []
     return {*bound_and_read(statement)[1], *aliases, *(f".{name}" for name in attributes if name)}
