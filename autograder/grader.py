@@ -133,7 +133,9 @@ class Grader:
                 failing[function] = readings
         has_begun = bool(outline.written) or any(result.score for result in results)
         is_linted = self.settings.file_checks.style and has_begun and not only
-        findings = file_findings(program, style_of(program) if is_linted else None)
+        findings = file_findings(
+            program, style_of(program, self.key.signatures) if is_linted else None
+        )
         if failing and self.settings.diagnosis:
             from autograder.feedback.diagnosis.diagnose import diagnose  # A right file needs none.
 

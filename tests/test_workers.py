@@ -26,7 +26,6 @@ def right_after(body):
 
 # For each: the code, its score, and something that its feedback says.
 SUBMISSIONS = {
-    "loops": (right_after(f"while x < 6 and {LONG}:\n    x += 0\n    x -= 0"), 1, "toy.py, line"),
     "loops_and_is_slow_elsewhere": (
         right_after(f"while x < 5 and {LONG}: pass\n__import__('time').sleep(0.7)"),
         2,

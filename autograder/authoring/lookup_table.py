@@ -72,7 +72,7 @@ class _Listener:
         self.history = []
         self.program.begin_case(function, is_secret, budget)
 
-    def ask(self, request: protocol.Question, budget: Budget) -> protocol.Answer:
+    def ask(self, request: protocol.Question, *more: Any) -> protocol.Answer:
         if isinstance(request, protocol.Call):
             asked = request.target, request.args, request.kwargs, request.stdin, request.files
             call = cache.digest(self.history, asked)
@@ -80,7 +80,7 @@ class _Listener:
         else:
             call, builds_up = cache.digest(self.history, getattr(request, "value", None)), True
         self.history = [call] if builds_up else []
-        reply = self.program.ask(request, budget)
+        reply = self.program.ask(request, *more)
         self.grader.calls[self.check][call] = zlib.crc32(getattr(reply, "value", b""))
         if self.grader.spoils and isinstance(reply, protocol.Returned):
             value = codec.decode(reply.value, room=request.room, resolve=lambda link: link)

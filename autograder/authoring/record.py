@@ -25,6 +25,7 @@ from autograder.authoring.refusals import refuse_unsound_checks
 from autograder.authoring.solutions import reference_upload
 from autograder.authoring.strip import stripped_suite
 from autograder.common.errors import GraderFault
+from autograder.common.text import decode
 from autograder.grading.answers import Answers
 from autograder.grading.calls import CallContext
 from autograder.grading.exceptions import NoResult
@@ -32,11 +33,12 @@ from autograder.grading.key import Allowance, Key, key_bytes, read_key
 from autograder.grading.solution import Kinds, action
 from autograder.grading.suite import Suite, with_suite
 from autograder.inputs import RECIPES
-from autograder.intake.upload import Upload
+from autograder.intake.upload import Source, Upload
 from autograder.sandbox.launch import Launcher
 from autograder.sandbox.program import Program
 from autograder.sandbox.watchdog import Budget
 from autograder.worker.parse import parse
+from autograder.worker.signatures import dictated_by
 
 
 def record(assignment: Assignment, launcher: Launcher, seed: int, for_kit: bool) -> Key:
@@ -95,6 +97,11 @@ def _record_checks(
         refuse_leaks(suite, {check.id for check in kept})
     # Of the reference's names, the key holds only those that its checks mention.
     words = {*functions, *re.findall(r"\w+", " ".join(source.values()))}
+    template = [
+        Source(decode(path.read_bytes()))
+        for name, path in assignment.template_files().items()
+        if name.endswith(".py")
+    ]
     return Key(
         settings=replace(
             settings, preload=list(dict.fromkeys([*settings.preload, *sorted(answers.modules)]))
@@ -114,6 +121,7 @@ def _record_checks(
             module: {name: kind for name, kind in kinds.items() if name in words}
             for module, kinds in suite.kinds.items()
         },
+        signatures=dictated_by([*references[0].upload.sources.values(), *template], settings),
         left_out=left_out,
     )
 

@@ -18,10 +18,10 @@ from autograder.common.text import listing
 from autograder.feedback import wording
 from autograder.grading.answers import Unreplayable
 from autograder.grading.calls import CONTEXT
-from autograder.grading.case import run_case
+from autograder.grading.case import CaseResult, run_case
 from autograder.grading.exceptions import NoResult
 from autograder.grading.handles import LeftToTheObject
-from autograder.grading.key import Case, Check
+from autograder.grading.key import Case, Check, Question
 from autograder.grading.suite import Suite, marking
 from autograder.grading.unittest_cases import is_test_case
 from autograder.inputs import InputDecorator, Inputs
@@ -142,7 +142,20 @@ class CaseRecorder:
             raise GraderFault(
                 f"the reference earns {tried.score:g} of {self.check.weight:g} points"
             )
+        case.only_call = self._only_call(tried)
         self.check.cases.append(case)
+
+    def _only_call(self, tried: CaseResult) -> Question | None:
+        """The case's call, if it is the only one, needs nothing but its arguments, and is small."""
+        if len(tried.calls) != 1 or tried.functions:
+            return None
+        call, position = tried.calls[0], self.answers.position
+        values = [call.target, *call.args, *call.kwargs.values()]
+        new_bytes = sum(len(each) for each in values if each not in self.answers.positions)
+        if call.files or call.stdin is not None or call.watch != "nothing" or new_bytes > 2**12:
+            return None
+        kwargs = tuple((word, position(value)) for word, value in call.kwargs.items())
+        return Question(call.label, tuple(map(position, (call.target, *call.args))), kwargs)
 
     def _refuse_dependence_on_the_student(self, test: Callable[..., object]) -> None:
         self.context.skews_results = self.answers.is_sealed = True

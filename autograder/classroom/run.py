@@ -23,7 +23,7 @@ from autograder.feedback.results import ungraded
 from autograder.grading.key import Key
 
 _NO_WORK = {
-    MISSING: "No work of yours was found in the download.",
+    MISSING: "The download has no work under your name.",
     UNCLEAR: "It is unclear which work in the download is yours.",
 }
 _DEVICES_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)[\d¹²³]", re.I)

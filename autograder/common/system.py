@@ -27,7 +27,9 @@ ONE_THREAD = dict.fromkeys(
 KILLING_SIGNALS = ("SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT")
 SHARED_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock")
 
-_STACK_SIGNAL = getattr(signal, "SIGUSR1", None) if hasattr(faulthandler, "register") else None
+# Asks a worker to look for an endless loop. Windows has only the second.
+LOOK_SIGNAL = getattr(signal, "SIGUSR2", None) or vars(signal)["SIGBREAK"]
+STACK_SIGNAL = getattr(signal, "SIGUSR1", None) if hasattr(faulthandler, "register") else None
 
 
 def tune_process() -> None:
@@ -37,14 +39,8 @@ def tune_process() -> None:
 
 
 def report_stack_on_request(descriptor: int) -> None:
-    if _STACK_SIGNAL:
-        faulthandler.register(_STACK_SIGNAL, descriptor, all_threads=False)
-
-
-def request_stack(pid: int) -> None:
-    if _STACK_SIGNAL:
-        with suppress(OSError):
-            os.kill(pid, _STACK_SIGNAL)
+    if STACK_SIGNAL:
+        faulthandler.register(STACK_SIGNAL, descriptor, all_threads=False)
 
 
 def interrupt_main_thread() -> None:

@@ -1,6 +1,7 @@
 """What the calls of a running check are connected to."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 from autograder.common.errors import GraderFault
 from autograder.grading.answers import Answers
+from autograder.grading.key import Case
 from autograder.grading.linked_inputs import DataFile
 from autograder.grading.replayed_side import ReplayedSide
 from autograder.grading.sides import Side
@@ -26,6 +28,8 @@ class CallContext:
     budget: Budget
     adapters: dict[str, str]  # For each function, the adapter of the reading being tried.
     is_secret: bool = False
+    call_seconds: float = math.inf  # A shorter limit than the assignment's own.
+    next_cases: Sequence[Case] = ()  # Those whose calls may be sent along with this case's.
 
     def __post_init__(self) -> None:
         self.in_case = False

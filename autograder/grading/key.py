@@ -14,9 +14,24 @@ FORMAT = 2
 KEY_FILE = "answers.key"
 
 
+class Question(Struct, frozen=True, array_like=True):
+    """A call of the reference, of a @recorded function or of a reading's adapter.
+
+    Its arguments, like its answer in Key.answers, are positions in Key.values.
+    """
+
+    name: str
+    args: tuple[int, ...]
+    kwargs: tuple[tuple[str, int], ...]
+    after: int = 0  # A digest of what the case did to the reference before.
+
+
 class Case(Struct, array_like=True):
     values: dict[str, int]  # Each input's position in Key.values.
     is_generated: bool = False
+    # If the case is one plain call of the student's code, which can then be sent ahead of time.
+    # Its first argument is what is called.
+    only_call: Question | None = None
 
 
 class Check(Struct):
@@ -35,18 +50,6 @@ class Check(Struct):
     @property
     def is_secret(self) -> bool:
         return self.visibility != "visible" or bool(self.hide_errors)
-
-
-class Question(Struct, frozen=True, array_like=True):
-    """A call of the reference, of a @recorded function or of a reading's adapter.
-
-    Its arguments, like its answer in Key.answers, are positions in Key.values.
-    """
-
-    name: str
-    args: tuple[int, ...]
-    kwargs: tuple[tuple[str, int], ...]
-    after: int = 0  # A digest of what the case did to the reference before.
 
 
 class Allowance(Struct):
@@ -92,6 +95,7 @@ class Key(Struct, kw_only=True):
     # For each module, the reference's names that checks use: "function", "class", "variable" or
     # "exception". A graded part that is not listed is a function.
     kinds: dict[str, dict[str, str]] = field(default_factory=dict)
+    signatures: dict[str, list[str]] = field(default_factory=dict)  # See worker/signatures.py.
     mistakes: list[Mistake] = field(default_factory=list)
     left_out: dict[str, float] = field(default_factory=dict)  # The kit's hidden points.
     fingerprint: str = ""

@@ -10,6 +10,7 @@ from autograder.common.errors import GraderFault, MachineFault
 from autograder.grading.calls import CONTEXT, CallContext
 from autograder.grading.case import CaseResult, run_case
 from autograder.grading.key import Case, Check, Symptom, Trace
+from autograder.grading.runaways import Runaways
 from autograder.grading.suite import Suite
 from autograder.grading.symptoms import symptom_of
 from autograder.report.model import Failure
@@ -57,6 +58,8 @@ class ReadingResult:
     ) -> None:
         self.suite, self.context, self.explainer, self.reading = suite, context, explainer, reading
         self.runs = [CheckResult(check, check.weight) for check in checks]
+        self._runaways = Runaways(context.program.settings.limits.call_seconds)
+        self._last_case_passed = False
 
     @property
     def is_perfect(self) -> bool:
@@ -72,7 +75,11 @@ class ReadingResult:
         return all(run.is_complete for run in self._runs(with_secrets))
 
     def settle_score(self) -> None:
+        runs = {run.check.id: run for run in self.runs}
         for run in self.runs:
+            self._advance(run, lambda run: run.is_settled)
+        while self._runaways.put_off:
+            run = runs[self._runaways.next_check()]
             self._advance(run, lambda run: run.is_settled)
 
     def complete(self, is_worthwhile: Callable[[], bool] = lambda: True) -> None:
@@ -96,36 +103,54 @@ class ReadingResult:
             raise
         except BaseException as error:  # From a fixture.
             run.score, run.failure = 0, self.explainer.fault(self.suite.fault(run.check.id, error))
+            self._runaways.put_off.pop(run.check.id, None)
         finally:
             CONTEXT.reset(token)
+        self.context.program.discard_calls_ahead()
 
     def _try_cases(
         self, run: CheckResult, is_done: Callable[[CheckResult], bool], test: Callable[..., object]
     ) -> None:
-        check = run.check
+        check, context = run.check, self.context
         while not is_done(run):
-            if self.context.budget.is_spent():
+            earlier = self._runaways.put_off.pop(check.id, None)
+            if context.budget.is_spent():
+                if earlier:
+                    self._note(run, earlier.tried)
                 if not run.is_settled:
                     run.score, run.failure = 0, self.explainer.out_of_time(check.function)
                 return
-            case = check.cases[len(run.symptoms)]
+            if earlier:  # Only a case's last try is charged.
+                context.budget.charge(-earlier.seconds)
+            spent, context.call_seconds = context.budget.spent, self._runaways.limit_for(check.id)
+            case, *rest = check.cases[len(run.symptoms) :]
+            # A failure is likely to be followed by another, which would end the check early.
+            will_run_all = run.is_settled or self._last_case_passed
+            context.next_cases = rest if case.only_call and will_run_all else ()
             tried = self._try_case(check, case, test)
             if isinstance(tried.error, Stopped) and tried.error.may_be_anothers_doing:
                 tried = self._try_case(check, case, test)  # In a worker of its own.
-            symptom = symptom_of(tried, check.weight)
-            if symptom.kind != "passed" and (not run.failure or tried.score < run.score):
-                run.score = tried.score
-                if tried.is_graders_fault:
-                    run.failure = self.explainer.fault(self.suite.fault(check.id, tried.error))
-                else:
-                    run.failure = self.explainer.failure(check, tried)
-            run.symptoms.append(symptom)
-            run.printed = run.printed or (tried.call.printed if tried.call else "")
-            if tried.leaderboard is not None:
-                run.leaderboard = tried.leaderboard
-            tried.error = None  # Its traceback would keep a large result alive.
-            if symptom.kind == "stopped" and run.score == 0:
+            if self._runaways.puts_off(check.id, tried, context.budget.spent - spent):
                 return
+            self._note(run, tried)
+            if run.symptoms[-1].kind == "stopped" and run.score == 0:
+                return
+
+    def _note(self, run: CheckResult, tried: CaseResult) -> None:
+        check = run.check
+        symptom = symptom_of(tried, check.weight)
+        self._last_case_passed = symptom.kind == "passed"
+        if not self._last_case_passed and (not run.failure or tried.score < run.score):
+            run.score = tried.score
+            if tried.is_graders_fault:
+                run.failure = self.explainer.fault(self.suite.fault(check.id, tried.error))
+            else:
+                run.failure = self.explainer.failure(check, tried)
+        run.symptoms.append(symptom)
+        run.printed = run.printed or (tried.call.printed if tried.call else "")
+        if tried.leaderboard is not None:
+            run.leaderboard = tried.leaderboard
+        tried.error = None  # Its traceback would keep a large result alive.
 
     def _try_case(self, check: Check, case: Case, test: Callable[..., object]) -> CaseResult:
         """If the worker is lost, the whole case starts again, and its time is given back."""

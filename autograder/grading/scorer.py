@@ -54,7 +54,8 @@ class Scorer:
 
     def under_reading(self, function: str, reading: str, budget: Budget) -> ReadingResult:
         readings = self.key.settings.functions[function].readings
-        adapters = {function: readings[reading].adapter} if reading else {}
+        adapter = readings[reading].adapter if reading else ""
+        adapters = {function: adapter} if adapter else {}
         context = CallContext(self.program, self.answers, budget, adapters)
         checks = [check for check in self.key.checks if check.function == function]
         result = ReadingResult(self.suite, context, self.explainer, checks, reading)

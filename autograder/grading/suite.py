@@ -37,6 +37,7 @@ class Suite:
     def __init__(self, folder: Path, settings: Settings, kinds: Kinds) -> None:
         self.folder, self.settings, self.kinds = folder, settings, kinds
         self.items: dict[str, pytest.Function] = {}
+        self._ready: dict[str, Callable[..., object]] = {}  # Checks that need no new set-up.
         self._body: Body | None = None
         self._error: BaseException | None = None
 
@@ -45,7 +46,9 @@ class Suite:
         item = self.items[check]
         with redirect_stdout(io.StringIO()), warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            if is_test_case(item):
+            if check in self._ready:
+                body(self._ready[check])
+            elif is_test_case(item):
                 body(_WholeCase(item, lambda inputs: run_test_case(item, inputs)))
             elif _has_fixtures_for_each_case(item):
                 body(
@@ -55,6 +58,9 @@ class Suite:
                 self._set_up(
                     item, lambda test: body(_WholeCase(item, lambda inputs: test(**inputs)))
                 )
+            elif _can_stay_set_up(item):
+                self._set_up(item, partial(self._ready.__setitem__, check))
+                body(self._ready[check])
             else:
                 self._set_up(item, body)
 
@@ -132,6 +138,15 @@ def _has_fixtures_for_each_case(item: pytest.Function) -> bool:
         and (name.startswith("_xunit") or not fixture.func.__module__.startswith("_pytest"))
         for name, fixtures in item._fixtureinfo.name2fixturedefs.items()
         for fixture in fixtures
+    )
+
+
+def _can_stay_set_up(item: pytest.Function) -> bool:
+    """Whether it is given only the engine's own fixtures, which are never torn down."""
+    fixtures = item._fixtureinfo.name2fixturedefs
+    return not item.cls and all(
+        name in fixtures and fixtures[name][-1].func.__module__ == __name__
+        for name in item.fixturenames
     )
 
 

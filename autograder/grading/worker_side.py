@@ -1,6 +1,6 @@
 """The student's side of a case, whose calls really run in a worker."""
 
-from itertools import count
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from autograder.common.errors import GraderFault
@@ -14,7 +14,7 @@ from autograder.worker import protocol
 if TYPE_CHECKING:
     from autograder.grading.calls import CallContext
 
-_CASE_NUMBERS = count(1)
+MAX_BYTES_AHEAD = 2**20  # The most that is sent to a worker before its cases have begun.
 
 
 class WorkerSide(Side):
@@ -23,7 +23,7 @@ class WorkerSide(Side):
 
     def __init__(self, context: "CallContext", program: Program) -> None:
         super().__init__(context)
-        self.program, self.case = program, 0
+        self.program = program
         self.room, self.max_requests = self.answers.allowance.room, self.answers.allowance.requests
 
     def begin(
@@ -42,17 +42,37 @@ class WorkerSide(Side):
 
     def send_call(self, call: Call) -> protocol.Answer:
         context = self.context
-        if not self.case:
-            self.program.begin_case(context.part, context.is_secret, context.budget)
-            self.case = next(_CASE_NUMBERS)
-        request = protocol.Call(0, self.room, self.case, call.target, call.args, call.kwargs)
-        request.keeps, request.callbacks_keep = self.keeps(call.label), self.keeps(CALLBACKS)
+        request = self._request(call.label, call.target, call.args, call.kwargs)
         request.watch, request.stdin = call.watch, call.stdin
+        for name, file in call.files.items():
+            request.files[name] = codec.encode(context.content_of(file))
+        if self.requests:
+            return self.ask(request)
+        self.program.begin_case(context.part, context.is_secret, context.budget)
+        return self.ask(request, self._calls_of_next_cases())
+
+    def _request(
+        self, label: str, target: bytes, args: list[bytes], kwargs: dict[str, bytes]
+    ) -> protocol.Call:
+        request = protocol.Call(0, self.room, 0, target, args, kwargs)
+        request.keeps, request.callbacks_keep = self.keeps(label), self.keeps(CALLBACKS)
         request.is_reference = self.is_reference
-        request.files = {
-            name: codec.encode(context.content_of(file)) for name, file in call.files.items()
-        }
-        return self.ask(request)
+        return request
+
+    def _calls_of_next_cases(self) -> Iterator[protocol.Call]:
+        context, values, size = self.context, self.answers.values, 0
+        for case in context.next_cases:
+            if not (call := case.only_call):
+                return
+            target, *args = (values[position] for position in call.args)
+            kwargs = {word: values[position] for word, position in call.kwargs}
+            if call.name in context.adapters:
+                adapted = context.adapted(call.name, tuple(map(self.answers.value, call.args[1:])))
+                args = list(map(self.answers.encode, adapted))
+            size += sum(map(len, (*args, *kwargs.values())))
+            if size > MAX_BYTES_AHEAD:
+                return
+            yield self._request(call.name, target, args, kwargs)
 
     def resume(self, call: Call, value: object, error: tuple[str, str] | None) -> Any:
         try:
@@ -64,13 +84,15 @@ class WorkerSide(Side):
     def abandon(self) -> None:
         self.program.close()
 
-    def ask(self, request: protocol.Question) -> protocol.Answer:
+    def ask(
+        self, request: protocol.Question, then: Iterable[protocol.Call] = ()
+    ) -> protocol.Answer:
         self.requests += 1
         if self.requests > self.max_requests:
             self.abandon()
             problem = f"took over {self.max_requests:,} calls. Look for a loop that never ends"
             raise Mismatch("this case", problem, NOTHING)
-        return self.program.ask(request, self.context.budget)
+        return self.program.ask(request, self.context.budget, self.context.call_seconds, then)
 
     def result_of(self, call: Call, reply: protocol.Answer) -> Any:
         call.printed = reply.printed

@@ -8,7 +8,7 @@ import re
 import select
 import shutil
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NoReturn, TypeVar
 
@@ -21,6 +21,7 @@ from autograder.sandbox.launch import Process
 from autograder.sandbox.watchdog import Budget, Reason, Watchdog
 from autograder.worker import protocol
 from autograder.worker.messages import MAX_REPLY_BYTES, Message, Place
+from autograder.worker.plan import LOOK_SECONDS
 from autograder.worker.protocol import Reply
 
 T = TypeVar("T")
@@ -28,6 +29,9 @@ T = TypeVar("T")
 MAX_TRIES = 3
 REACTION_SECONDS = 0.5  # How long a worker gets to report its stack, or to heed an interruption.
 DYING_SECONDS = 1
+SAMPLES = 5
+# Unpacking what the grader sends is free, for as long as it would take at this slow rate.
+UNPACKED_BYTES_PER_SECOND = 20 * 2**20
 # Loading is reported in many replies. Reading them is charged, or forged ones could go on for ever.
 SECONDS_PER_REPLY, REPLY_BYTES_PER_SECOND = 5e-5, 20 * 2**20
 
@@ -44,9 +48,15 @@ _MAX_REPORT_BYTES = 2**16
 class Stopped(Exception):
     """The student's code ended its worker, or was stopped for passing a limit."""
 
-    def __init__(self, reason: Reason, stack: list[Place], detail: str = "") -> None:
+    def __init__(
+        self, reason: Reason, stack: list[Place], detail: str = "", is_endless: bool = False
+    ) -> None:
         self.reason, self.stack, self.detail = reason, stack, detail
-        self.may_be_anothers_doing = False  # An earlier function used the same worker.
+        self.is_endless = is_endless  # It was in a loop that has been shown never to end.
+        self.samples = [stack]  # More of where it was, since a loop has several lines.
+        self.lines: set[Place] = set()  # The student's innermost line in each of those.
+        # The same worker ran an earlier function, or may have run ahead to a later case.
+        self.may_be_anothers_doing = False
 
 
 def retrying(attempt: Callable[[], T]) -> T:
@@ -79,18 +89,26 @@ class Connection:
         process.channel.setblocking(False)
 
     def send(self, request: Message, budget: Budget) -> None:
-        self._max_reply_bytes = MAX_REPLY_BYTES
-        if isinstance(request, protocol.Question):
-            self._max_reply_bytes = request.max_reply_bytes
+        first = request.calls[0] if isinstance(request, protocol.Calls) else request
+        self._max_reply_bytes = (
+            first.max_reply_bytes if isinstance(first, protocol.Question) else MAX_REPLY_BYTES
+        )
         if isinstance(request, protocol.Call):
             self.watchdog.make_room_for(request.files)
         frame = protocol.framed(request)
-        self.watchdog.note_request(len(frame))
+        self.watchdog.excuse(len(frame) / UNPACKED_BYTES_PER_SECOND)
         self._transfer(frame, budget, is_sending=True)
 
-    def replies_within(self, budget: Budget) -> bool:
-        """Wait for the start of a reply. If the budget runs out first, the worker goes on."""
-        return self._wait(budget, is_sending=False)
+    def await_reply(self, budget: Budget, first_look: float) -> None:
+        """Wait for the start of a call's reply. Now and then, have it look for an endless loop."""
+        look_after = first_look
+        while not self._wait(Budget(look_after, budget), is_sending=False):
+            if budget.is_spent():
+                stack = self.stack()
+                self.stop("time", stack, [self.stack() for _ in range(SAMPLES if stack else 0)])
+            self.process.nudge("look")
+            self.watchdog.excuse(LOOK_SECONDS)
+            look_after = max(4 * look_after, 4 * LOOK_SECONDS)
 
     def receive(self, budget: Budget) -> Reply:
         header = bytearray(4)
@@ -109,6 +127,8 @@ class Connection:
         if not isinstance(reply, protocol.Answer):
             budget.charge(SECONDS_PER_REPLY + size / REPLY_BYTES_PER_SECOND)
         error = getattr(reply, "error", None)
+        if error and error.exhausts == "time":  # The call is over, so the worker can go on.
+            raise Stopped("time", list(error.frames), is_endless=True)
         if error and error.exhausts:
             self.stop(error.exhausts, list(error.frames))
         return reply
@@ -116,7 +136,7 @@ class Connection:
     def stack(self) -> list[Place]:
         """Where the worker is now, outermost call first. Empty if it does not say."""
         self._report()
-        self.process.request_stack()
+        self.process.nudge("stack")
         report, patience = "", time.monotonic() + REACTION_SECONDS
         # A stack ends with the worker's first file, or with dots if it is too deep to show.
         while not re.search(r"boot\.py|\n  \.\.\.", report) and time.monotonic() < patience:
@@ -124,7 +144,9 @@ class Connection:
             report += self._report()
         return _stack_in(report)
 
-    def stop(self, reason: Reason, stack: list[Place] | None = None) -> NoReturn:
+    def stop(
+        self, reason: Reason, stack: list[Place] | None = None, samples: Sequence[list[Place]] = ()
+    ) -> NoReturn:
         """End the running call, and as a rule the worker with it."""
         if stack is None:
             stack = self.stack() if reason != "garbled" else []
@@ -133,7 +155,9 @@ class Connection:
             self.close()
         if reason == "disk":  # Measured now that the worker's own files are gone.
             self.require_room(self.watchdog.max_disk)
-        raise Stopped(reason, stack)
+        stopped = Stopped(reason, stack)
+        stopped.samples += samples
+        raise stopped
 
     def require_room(self, size: int) -> None:
         folder = self.process.scratch.parent
@@ -147,9 +171,9 @@ class Connection:
 
     def _interrupt(self) -> bool:
         """Where a new worker is slow to start, try to keep this one. Tells if it can go on."""
-        if not self.process.interrupt:
+        if not self.process.is_slow_to_replace:
             return False
-        self.process.interrupt()
+        self.process.nudge("interrupt")
         if not self._is_ready(False, REACTION_SECONDS):
             return False
         with suppress(Stopped, WorkerLost):

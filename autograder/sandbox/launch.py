@@ -20,7 +20,7 @@ from autograder.common.errors import GraderFault, MachineFault, WorkerLost
 from autograder.common.files import cache_folder
 from autograder.sandbox.trust import require_confinement
 from autograder.worker.messages import Ready
-from autograder.worker.plan import INTERRUPT, REPORT_STACK, Plan
+from autograder.worker.plan import Nudge, Plan
 
 if TYPE_CHECKING:
     from autograder.common.settings import Settings
@@ -37,8 +37,8 @@ class Process(NamedTuple):
     crashes: Path  # Where it writes its stack, when it crashes or is asked to.
     scratch: Path
     end: Callable[[float], int]
-    request_stack: Callable[[], None]
-    interrupt: Callable[[], None] | None = None  # Raises KeyboardInterrupt in it.
+    nudge: Callable[[Nudge], None]
+    is_slow_to_replace: bool = False
 
     def await_ready(self) -> Ready:
         """Its first message, which comes once it is confined. If none does, it is ended."""
@@ -77,20 +77,22 @@ class Launcher:
 
         With `must_confine`, a worker that cannot be held to that raises UsageError.
         """
-        self._private, self._must_confine = list(private), must_confine
+        self._private = list(private)
         fonts = self.scratch
         with suppress(OSError):
             self._private.append(cache_folder())  # It holds answer keys.
             fonts = cache_folder() / "matplotlib"
         secrets = [str(path.resolve()) for path in self._private]
         memory_mb = settings.limits.memory_mb
-        self.plan = Plan(str(self.scratch), secrets, memory_mb, settings.preload, str(fonts))
+        self.plan = Plan(
+            str(self.scratch), secrets, memory_mb, settings.preload, str(fonts), must_confine
+        )
         with _blaming_the_machine():
             self._begin()
 
     def approve(self, layers: list[str]) -> None:
         """To be called with each worker's layers of confinement, before it gets any code."""
-        if self._must_confine:
+        if self.plan.must_confine:
             require_confinement(layers, self._private)
 
     def private_folder(self) -> Path:
@@ -235,12 +237,14 @@ class _Forker(Launcher):
             system.remove(scratch)
             return -signal.SIGKILL  # As each worker is when its nursery dies.
 
-        def request_stack() -> None:
+        def nudge(kind: Nudge) -> None:
             # Only while the nursery lives is it sure that the id has gone to no other process.
-            if nursery.poll() is None:
-                system.request_stack(pid)
+            number = system.LOOK_SIGNAL if kind == "look" else system.STACK_SIGNAL
+            if number and nursery.poll() is None:
+                with suppress(OSError):
+                    os.kill(pid, number)
 
-        return Process(ours, crashes, scratch, end, request_stack)
+        return Process(ours, crashes, scratch, end, nudge)
 
     def _ask_any_nursery(self, request: object, *descriptors: int) -> Any:
         try:
@@ -341,8 +345,10 @@ class _Spawner(Launcher):
                 system.remove(path)
             return status
 
-        flags = (crashes.with_suffix(suffix).touch for suffix in (REPORT_STACK, INTERRUPT))
-        return Process(ours, crashes, scratch, end, *flags)
+        def nudge(kind: Nudge) -> None:
+            crashes.with_suffix(f".{kind}").touch()
+
+        return Process(ours, crashes, scratch, end, nudge, is_slow_to_replace=True)
 
 
 def _end_family(child: "subprocess.Popen[bytes]", patience: float) -> int:

@@ -1,15 +1,16 @@
 """One submission, kept callable through however many workers it takes."""
 
+import math
 import re
-import time
-from collections import Counter, defaultdict
+from collections import Counter, deque
+from collections.abc import Iterable
 
 from msgspec.structs import astuple
 
+from autograder.common.errors import WorkerLost
 from autograder.common.settings import Limits, Settings
 from autograder.intake.upload import Upload
 from autograder.sandbox.connection import Connection, Stopped, retrying
-from autograder.sandbox.hangs import Hangs
 from autograder.sandbox.launch import Launcher
 from autograder.sandbox.loading import Loading
 from autograder.sandbox.watchdog import Budget
@@ -19,6 +20,9 @@ from autograder.worker.protocol import Answer
 LOADING_SHARE = 0.4  # The most of a run's time that loading the file may take.
 FREE_RELOADS = 3  # For each function. Even right code needs some, as after a hidden check.
 SPARE_DISK_BYTES = 2**20  # With less room than this beside its files, no submission is started.
+# When a slow call is first searched for an endless loop: as a rule, and in a function that had one.
+FIRST_LOOK_SECONDS, EARLY_LOOK_SECONDS = 0.15, 0.01
+UNWANTED_CALLS_SECONDS = 0.5  # How long calls that were sent ahead in vain get to finish.
 
 
 def _preloads(upload: Upload, settings: Settings) -> list[str]:
@@ -48,16 +52,18 @@ class Program:
         self._worker: Connection | None = None
         self._unloadable: Stopped | None = None
         self._serial = 0
-        self._hangs: defaultdict[str, Hangs] = defaultdict(lambda: Hangs(upload.sources))
+        self._loops_endlessly: set[str] = set()
+        self._one_at_a_time: set[str] = set()  # Functions whose calls are no longer sent ahead.
         self._last_killed = -1  # The number of the last worker that may have been killed.
         self._ends_its_worker: set[str] = set()
         self._reloads: Counter[str] = Counter()
         # About the running worker:
         self._served: set[str] = set()
         self._has_seen_secrets = False
+        self._ahead: deque[protocol.Call] = deque()  # Sent, but not yet asked for by their cases.
         # About the running case:
         self._function = ""
-        self._requests = 0
+        self._requests = self._case = 0
 
     @property
     def is_running(self) -> bool:
@@ -73,8 +79,7 @@ class Program:
         return bool(worker and is_usable and not worker.watchdog.left_something_running())
 
     def forget_hangs(self) -> None:
-        """Give every later call its whole limit again, as the code is about to be edited."""
-        self._hangs.clear()
+        pass
 
     def open(self) -> None:
         """Choose the file to grade and run its top level."""
@@ -97,26 +102,53 @@ class Program:
         self._served.add(function)
         self._has_seen_secrets = is_secret
 
-    def ask(self, request: protocol.Question, budget: Budget) -> Answer:
-        """Raises Stopped or WorkerLost if no answer comes, and the case cannot go on after that."""
+    def ask(
+        self,
+        request: protocol.Question,
+        budget: Budget,
+        seconds: float = math.inf,
+        then: Iterable[protocol.Call] = (),
+    ) -> Answer:
+        """Raises Stopped or WorkerLost if no answer comes, and the case cannot go on after that.
+
+        `seconds` shortens the call's limit. `then` has the calls that the next cases are expected
+        to make, one each. They are sent along now, so that the worker need not wait for them.
+        """
         assert self._worker
-        self._serial = request.serial = self._serial + 1
+        call = Budget(min(seconds, self.settings.limits.call_seconds), budget)
         self._requests += 1
-        hangs, began = self._hangs[self._function], time.monotonic()
-        call = Budget(self.settings.limits.call_seconds, budget)
         try:
-            answer = self._exchange(self._worker, request, hangs, call)
+            if self._ahead:
+                self._take_from_those_ahead(request)
+            else:
+                self._send(self._worker, request, call, then)
+            return self._answer(self._worker, request, call)
         except Stopped as stopped:
-            stopped.may_be_anothers_doing = stopped.reason != "time" and len(self._served) > 1
-            if stopped.may_be_anothers_doing:
+            for stack in stopped.samples:
+                stopped.lines.update([at for at in stack if at.file in self.upload.sources][-1:])
+            is_shared = len(self._served) > 1 or bool(self._ahead)
+            stopped.may_be_anothers_doing = is_shared and stopped.reason != "time"
+            if stopped.may_be_anothers_doing or self._ahead or self._requests > 1:
                 self.close()
-            hangs.note_stopped(stopped, call)
+            self._one_at_a_time.add(self._function)
+            if stopped.is_endless:
+                self._loops_endlessly.add(self._function)
             raise
-        hangs.note_finished(time.monotonic() - began)
-        return answer
+
+    def discard_calls_ahead(self) -> None:
+        """For when their cases will not run. They cost the student nothing, whatever they do."""
+        patience = Budget(UNWANTED_CALLS_SECONDS)
+        try:
+            while self._ahead and self._worker and self._worker.is_open:
+                self._ahead.popleft()
+                self._worker.receive(patience)
+        except (Stopped, WorkerLost):
+            self._one_at_a_time.add(self._function)
+            self.close()
 
     def close(self) -> None:
         """End the worker, and with it whatever the code has done so far."""
+        self._ahead.clear()
         if self._worker:
             self._worker.close()
 
@@ -141,13 +173,40 @@ class Program:
             if self._reloads[self._function] > FREE_RELOADS and budget.within:
                 budget.within.charge(allowance.spent)
 
-    def _exchange(
-        self, worker: Connection, request: protocol.Question, hangs: Hangs, call: Budget
-    ) -> Answer:
-        worker.send(request, call)
-        worker.may_interrupt = self._requests == 1
-        if stopped := hangs.wait(worker, call):
-            worker.stop(stopped.reason, stopped.stack)
+    def _send(
+        self,
+        worker: Connection,
+        request: protocol.Question,
+        call: Budget,
+        then: Iterable[protocol.Call],
+    ) -> None:
+        self._serial = request.serial = self._serial + 1
+        if self._requests == 1:
+            self._case = request.serial
+        if not isinstance(request, protocol.Call):
+            worker.send(request, call)
+            return
+        request.case = self._case
+        for later in () if self._function in self._one_at_a_time else then:
+            self._serial = later.serial = later.case = self._serial + 1
+            self._ahead.append(later)
+        worker.send(protocol.Calls([request, *self._ahead]) if self._ahead else request, call)
+
+    def _take_from_those_ahead(self, request: protocol.Question) -> None:
+        expected = self._ahead[0]
+        if isinstance(request, protocol.Call):
+            request.serial = request.case = self._case = expected.serial
+        if request != expected or self._requests > 1:
+            # The check has taken another turn than it did with the reference.
+            self.discard_calls_ahead()
+            self._one_at_a_time.add(self._function)
+            raise WorkerLost("The worker ran ahead of this case, which has to start again.")
+        self._ahead.popleft()
+
+    def _answer(self, worker: Connection, request: protocol.Question, call: Budget) -> Answer:
+        is_suspect = self._function in self._loops_endlessly
+        worker.may_interrupt = self._requests == 1 and not self._ahead
+        worker.await_reply(call, EARLY_LOOK_SECONDS if is_suspect else FIRST_LOOK_SECONDS)
         worker.may_interrupt = False
         reply = worker.receive(call)
         if not isinstance(reply, Answer) or reply.serial != request.serial:
@@ -163,6 +222,7 @@ class Program:
         self._worker, self.layers = worker, worker.layers
         self.workers_started += 1
         self._served.clear()
+        self._ahead.clear()
         self.launcher.approve(worker.layers)
         files = self.upload.data | self.upload.provided
         worker.require_room(sum(map(len, files.values())) + SPARE_DISK_BYTES)

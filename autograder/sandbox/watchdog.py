@@ -24,8 +24,6 @@ MEMORY_SLACK_BYTES = 100 * 2**20  # For the libraries' pages, which are read in 
 MAX_THREADS = 64
 MAX_PROCESSES = 16
 MAX_DISK_ENTRIES = 2_000
-# Unpacking what the grader sends is free, for as long as it would take at this slow rate.
-UNPACKED_BYTES_PER_SECOND = 20 * 2**20
 # A worker that gets less than this share of a processor is stalled...
 LEAST_PROCESSOR_SHARE = 0.05
 # ...and after this long it is replaced.
@@ -81,8 +79,9 @@ class Watchdog:
         self._polled = self._counted = time.monotonic()
         self._interval = POLL_SECONDS
 
-    def note_request(self, size: int) -> None:
-        self._free_seconds = size / UNPACKED_BYTES_PER_SECOND
+    def excuse(self, seconds: float) -> None:
+        """The worker is about to spend up to this long on work for the grader."""
+        self._free_seconds = seconds
 
     def make_room_for(self, files: dict[str, bytes]) -> None:
         """Files that the grader sends count towards no limit of the student's."""

@@ -13,6 +13,7 @@ from typing import Any
 from autograder.values import codec
 from autograder.values.stand_ins import Link, as_fitted_data
 from autograder.worker import protocol
+from autograder.worker.endless_loops import Lookout
 from autograder.worker.figures import figures_drawn
 from autograder.worker.load import Loader
 from autograder.worker.messages import Message
@@ -33,11 +34,12 @@ class Caller:
         self,
         loader: Loader,
         console: Console,
+        lookout: Lookout,
         send: Callable[[Message], None],
         receive: Callable[[], object],
     ) -> None:
         self.loader, self.console, self.send, self.receive = loader, console, send, receive
-        self.folder, self.chance = Folder(), Chance()
+        self.folder, self.chance, self.lookout = Folder(), Chance(), lookout
         self.serial = self.case = 0
         self.calls: list[Call] = []  # Under way: a callback may call the solution in turn.
         self.one_callback_at_a_time = threading.RLock()
@@ -62,10 +64,15 @@ class Caller:
         except codec.BadValue as reason:
             reply = protocol.Unsendable(self.serial, self.console.printed(), str(reason))
         except BaseException as error:
-            described = describe(error, self.loader.upload.sources)
-            reply = protocol.Raised(self.serial, self.console.printed(), described, _details(error))
+            reply = self._raised(error)
+        if endless := self.lookout.end_call():
+            reply = self._raised(endless)
         self.calls.pop()
         self.send(reply)
+
+    def _raised(self, error: BaseException) -> protocol.Raised:
+        described = describe(error, self.loader.upload.sources)
+        return protocol.Raised(self.serial, self.console.printed(), described, _details(error))
 
     def _begin_case(self, case: int) -> None:
         self.case, self.objects, self.numbers, self.watched_result = case, [], {}, {}

@@ -40,7 +40,8 @@ class Error(Struct, array_like=True):
     message: Short
     frames: Annotated[tuple[Place, ...], Meta(max_length=MAX_FRAMES)]
     builtin: Short = ""  # The nearest built-in exception class.
-    exhausts: Literal["memory", "threads", "disk"] | None = None  # It means that this ran out.
+    # What ran out. Time has not yet, but would: the code was in a loop that can never end.
+    exhausts: Literal["memory", "threads", "disk", "time"] | None = None
     lineage: Annotated[tuple[Short, ...], Meta(max_length=MAX_LINEAGE)] = ()  # Each "module:class".
 
 

@@ -90,6 +90,7 @@ class Nursery:
             finally:
                 os._exit(1)
         self.scratches[pid] = scratch
+        self.confinement.after_fork(pid)
         return {"pid": pid, "scratch": str(scratch)}
 
     def _end(self, pid: int, patience: float = 0) -> int:

@@ -2,10 +2,12 @@
 
 import json
 import os
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-# A spawned worker gets no signals. It is asked for things by files with these endings.
-REPORT_STACK, INTERRUPT = ".stack", ".interrupt"
+# What the grader can ask of a worker that is busy: to write out its stack, to look for an endless
+# loop, or to raise KeyboardInterrupt. A forked worker gets a signal, and a spawned one a flag file.
+Nudge = Literal["stack", "look", "interrupt"]
+LOOK_SECONDS = 0.03  # The most that one look takes from the student's code.
 MIN_DISK_MB = 128
 
 
@@ -15,6 +17,7 @@ class Plan(NamedTuple):
     memory_mb: int
     preload: list[str]
     fonts: str  # Where matplotlib keeps its list of them, which is slow to make.
+    must_confine: bool  # Whether to stop where code cannot be confined, as without --trust.
 
     def encoded(self) -> str:
         return json.dumps(self)

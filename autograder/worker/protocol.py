@@ -47,6 +47,12 @@ class Call(Question):
     is_reference: bool = False
 
 
+class Calls(Message):
+    """The only calls of several cases. Each is answered in turn, as if it had come alone."""
+
+    calls: list[Call]
+
+
 class Resume(Question):
     """What the check's function gave: a value, or a built-in exception and its message."""
 
@@ -72,7 +78,7 @@ class Missing(Answer):
     name: Short
 
 
-Request = LoadRequest | Call | Resume | DiagnosisRequest
+Request = LoadRequest | Call | Calls | Resume | DiagnosisRequest
 Reply = Ready | LoadReply | Returned | Raised | Unsendable | Missing | DiagnosisReply
 
 _ENCODER = msgpack.Encoder()

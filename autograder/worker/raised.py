@@ -9,6 +9,10 @@ from autograder.common.text import clip
 from autograder.worker.messages import MAX_FRAMES, MAX_LINEAGE, Error, Place
 
 
+class EndlessLoop(BaseException):
+    """Raised in a loop that has been shown never to end."""
+
+
 def describe(error: BaseException, own_files: Container[str]) -> Error:
     frames = [
         Place(frame.f_code.co_filename, line or 0)
@@ -26,7 +30,9 @@ def describe(error: BaseException, own_files: Container[str]) -> Error:
     described.lineage = tuple(
         _sendable(f"{cls.__module__}:{cls.__name__}", 200) for cls in classes[-MAX_LINEAGE:]
     )
-    if isinstance(error, MemoryError):
+    if isinstance(error, EndlessLoop):
+        described.exhausts = "time"
+    elif isinstance(error, MemoryError):
         described.exhausts = "memory"
     elif isinstance(error, OSError) and error.errno in (errno.EFBIG, errno.ENOSPC):
         described.exhausts = "disk"

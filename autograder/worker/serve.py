@@ -19,6 +19,7 @@ from autograder.common import system
 from autograder.worker import protocol
 from autograder.worker.calls import Caller
 from autograder.worker.diagnosis_messages import DiagnosisRequest
+from autograder.worker.endless_loops import Lookout
 from autograder.worker.load import Loader
 from autograder.worker.load_messages import Lint, Load, Loaded, Survey
 from autograder.worker.messages import Message, Ready
@@ -87,13 +88,18 @@ def _answer(reader: io.BufferedReader, send: Callable[[Message], None]) -> None:
         elif isinstance(request, Load):
             if numpy := sys.modules.get("numpy"):
                 numpy.random.seed(0)
+            lookout = Lookout(request.upload.sources)
             loader = Loader(request, send)
             loader.load()
             loader.stop_reporting()
-            caller = Caller(loader, console, send, receive)
+            caller = Caller(loader, console, lookout, send, receive)
             send(Loaded())
         elif isinstance(request, protocol.Call):
             caller.answer(request)
+        elif isinstance(request, protocol.Calls):
+            for call in request.calls:
+                console.reset()
+                caller.answer(call)
         elif isinstance(request, DiagnosisRequest):
             from autograder.worker.editor import Editor  # A right file never needs it.
 

@@ -1,5 +1,6 @@
 """A worker that starts from scratch, where there is no fork. Only the watchdog limits it."""
 
+import _thread
 import gc
 import json
 import os
@@ -16,11 +17,11 @@ import psutil
 
 from autograder.common import system
 from autograder.worker import preload
-from autograder.worker.plan import INTERRUPT, REPORT_STACK, Plan, adopt
+from autograder.worker.plan import Nudge, Plan, adopt
 from autograder.worker.pools import use_threads_for_pools
 from autograder.worker.serve import serve
 
-LOOK_SECONDS = 0.02
+POLL_SECONDS = 0.02
 
 
 def main() -> NoReturn:
@@ -49,20 +50,21 @@ def _heed_the_grader(
     grader: psutil.Process, crashes: Path, report: int, end: Callable[[int], object]
 ) -> None:
     """Answer the flag files that replace signals here, and end this worker if the grader dies."""
-    wants_stack, wants_interrupt = map(crashes.with_suffix, (REPORT_STACK, INTERRUPT))
     while grader.is_running():
         for _ in range(25):
-            time.sleep(LOOK_SECONDS)
-            if _take(wants_stack):
+            time.sleep(POLL_SECONDS)
+            if _take(crashes, "stack"):
                 os.write(report, _main_stack().encode())
-            if _take(wants_interrupt):
+            if _take(crashes, "look"):
+                _thread.interrupt_main(system.LOOK_SIGNAL)
+            if _take(crashes, "interrupt"):
                 system.interrupt_main_thread()
     end(1)
 
 
-def _take(flag: Path) -> bool:
+def _take(crashes: Path, nudge: Nudge) -> bool:
     try:
-        flag.unlink()
+        crashes.with_suffix(f".{nudge}").unlink()
     except OSError:
         return False
     return True
