@@ -15,9 +15,6 @@ class Definitions:
     def __init__(self, program: Program) -> None:
         self.program, self.upload = program, program.upload
 
-    def unwritten(self, function: str) -> Failure:
-        return Failure("missing", f"{function} is not written yet.", cause=function)
-
     def breach(self, function: str) -> Failure | None:
         """The failure of a part that uses something that `forbid` lists."""
         if function not in self.program.outline.breaches:

@@ -6,7 +6,7 @@ from autograder.common.errors import GraderFault
 from autograder.common.text import clip, printable
 from autograder.feedback import wording
 from autograder.feedback.definitions import Definitions
-from autograder.feedback.snippets import Snippets, reads_a_variable
+from autograder.feedback.snippets import reads_a_variable, snippet
 from autograder.grading.answers import Answers
 from autograder.grading.case import STUDENT_FAILURES, CaseResult
 from autograder.grading.exceptions import NoResult
@@ -28,8 +28,7 @@ RECENT_CALLS = 20  # Only these are searched for printed text and for the wrong 
 
 class Explainer:
     def __init__(self, key: Key, answers: Answers, program: Program) -> None:
-        self.key, self.program, self.upload = key, program, program.upload
-        self.snippets = Snippets(key, answers, program)
+        self.key, self.answers, self.program, self.upload = key, answers, program, program.upload
         self.definitions = Definitions(program)
 
     def fault(self, fault: GraderFault) -> Failure:
@@ -50,10 +49,10 @@ class Explainer:
                 return self._missing(function, reply.name)
             summary = f"This check needs {clip(reply.name, 60)}, which the file does not define."
             return Failure("missing", summary, cause=summary)
-        called = self.snippets.name_of(call, function)
+        called = self._name_of(call, function)
         if isinstance(reply, protocol.Raised):
             if reply.error.builtin == "NotImplementedError" and self._is_stub(check, reply.error):
-                return self.definitions.unwritten(function)
+                return Failure("missing", f"{function} is not written yet.", cause=function)
             failure = self._raised(called, reply.error)
         elif isinstance(reply, protocol.Unsendable):
             summary = f"The value that {called} returned {clip(reply.reason, 200)}."
@@ -63,12 +62,22 @@ class Explainer:
         else:
             failure = self._wrong(check, tried, called)
         if call:
-            failure.call, failure.reproduce = self.snippets.of(tried)
+            failure.call, failure.reproduce = snippet(self.key, self.answers, self.program, tried)
             printed = "".join(each.printed for each in tried.calls[-RECENT_CALLS:])
             # If input was typed, the printed text is the result, and is already shown as that.
             if call.stdin is None or failure.kind != "wrong":
                 failure.printed = clip(printable(wording.steady(printed)), MAX_PRINTED).rstrip()
         return failure
+
+    def _name_of(self, call: Call | None, part: str) -> str:
+        """What to call the function or method in a sentence."""
+        if call is None:
+            return part
+        if call.label.startswith("."):
+            return call.label[1:].removesuffix("()")
+        if call.label in self.key.settings.functions:
+            return call.label
+        return f"{call.label}()" if call.label.isidentifier() else part
 
     def _missing(self, function: str, absent: str) -> Failure:
         """`absent` is the function itself, or another part that the check passes to it."""

@@ -52,62 +52,49 @@ _FORMS = {f"operator.{name}": f"{{}} {symbol} {{}}" for name, symbol in _SYMBOLS
 }
 
 
-class Snippets:
-    def __init__(self, key: Key, answers: Answers, program: Program) -> None:
-        self.key, self.answers, self.program = key, answers, program
+def snippet(key: Key, answers: Answers, program: Program, *cases: CaseResult) -> tuple[str, str]:
+    """The calls as text to read, and as source to paste. The source is "" if it is too long."""
+    calls = [_worth_showing(case, program) for case in cases]
+    inputs = Inputs(key, answers, program)
+    script = _Script(inputs, is_lone_call=sum(map(len, calls)) == 1)
+    for case, own in zip(cases, calls, strict=True):
+        inputs.objects, inputs.functions = {}, case.functions
+        if len(own) > MAX_CALLS_PASTED:  # Keep only the first few and the last ones.
+            inputs.can_be_pasted = False
+            own[MAX_CALLS_SHOWN : MAX_CALLS_SHOWN - MAX_CALLS_PASTED] = []
+        inputs.add_files(case.calls, own)
+        for position, call in enumerate(own):
+            later = own[position + 1 :] + ([] if own is calls[-1] else calls[-1])
+            script.add(call, later)
+    return script.to_read(), script.to_paste()
 
-    def of(self, *cases: CaseResult) -> tuple[str, str]:
-        """The calls as text to read, and as source to paste. The source is "" if it is too long."""
-        calls = [self._worth_showing(case) for case in cases]
-        inputs = Inputs(self.key, self.answers, self.program)
-        script = _Script(self.key, inputs, is_lone_call=sum(map(len, calls)) == 1)
-        for case, own in zip(cases, calls, strict=True):
-            inputs.objects, inputs.functions = {}, case.functions
-            if len(own) > MAX_CALLS_PASTED:  # Keep only the first few and the last ones.
-                inputs.can_be_pasted = False
-                own[MAX_CALLS_SHOWN : MAX_CALLS_SHOWN - MAX_CALLS_PASTED] = []
-            inputs.add_files(case.calls, own)
-            for position, call in enumerate(own):
-                later = own[position + 1 :] + ([] if own is calls[-1] else calls[-1])
-                script.add(call, later)
-        return script.to_read(), script.to_paste()
 
-    def _worth_showing(self, case: CaseResult) -> list[Call]:
-        """All the calls or, of many independent ones, only those that gave the wrong value."""
-        calls = [call for call in case.calls if not call.is_nested]
-        are_separate = len({call.target for call in calls}) == 1 and not any(
-            call.watch != "nothing"
-            or call.stdin is not None
-            or any(isinstance(part, Handle) for _, part in parts_of(call.result))
-            for call in calls
-        )
-        if len(calls) <= 2 or not are_separate or codec.decode(calls[0].target).kind != "name":
-            return calls
-        actual = getattr(case.error, "actual", NOTHING)
-        suspects = [
-            at
-            for at, call in enumerate(calls)
-            if any(part is actual for _, part in parts_of(call.result)) and actual is not NOTHING
-        ]
-        if calls[-1].result is NOTHING:  # It raised, or was stopped.
-            suspects = [len(calls) - 1]
-        if not suspects:  # The check compared them all together.
-            return calls
-        if any(_MAY_KEEP_STATE.search(each.text) for each in self.program.upload.sources.values()):
-            # The call before the wrong one may be its cause.
-            return [calls[at] for at in sorted({max(suspects[0] - 1, 0), *suspects})]
-        distinct = {repr((calls[at].args, calls[at].kwargs)): calls[at] for at in suspects}
-        return list(distinct.values())
-
-    def name_of(self, call: Call | None, part: str) -> str:
-        """What to call the function or method in a sentence."""
-        if call is None:
-            return part
-        if call.label.startswith("."):
-            return call.label[1:].removesuffix("()")
-        if call.label in self.key.settings.functions:
-            return call.label
-        return f"{call.label}()" if call.label.isidentifier() else part
+def _worth_showing(case: CaseResult, program: Program) -> list[Call]:
+    """All the calls or, of many independent ones, only those that gave the wrong value."""
+    calls = [call for call in case.calls if not call.is_nested]
+    are_separate = len({call.target for call in calls}) == 1 and not any(
+        call.watch != "nothing"
+        or call.stdin is not None
+        or any(isinstance(part, Handle) for _, part in parts_of(call.result))
+        for call in calls
+    )
+    if len(calls) <= 2 or not are_separate or codec.decode(calls[0].target).kind != "name":
+        return calls
+    actual = getattr(case.error, "actual", NOTHING)
+    suspects = [
+        at
+        for at, call in enumerate(calls)
+        if any(part is actual for _, part in parts_of(call.result)) and actual is not NOTHING
+    ]
+    if calls[-1].result is NOTHING:  # It raised, or was stopped.
+        suspects = [len(calls) - 1]
+    if not suspects:  # The check compared them all together.
+        return calls
+    if any(_MAY_KEEP_STATE.search(each.text) for each in program.upload.sources.values()):
+        # The call before the wrong one may be its cause.
+        return [calls[at] for at in sorted({max(suspects[0] - 1, 0), *suspects})]
+    distinct = {repr((calls[at].args, calls[at].kwargs)): calls[at] for at in suspects}
+    return list(distinct.values())
 
 
 def reads_a_variable(call: Call) -> bool:
@@ -117,8 +104,8 @@ def reads_a_variable(call: Call) -> bool:
 class _Script:
     """Collects the two forms of a snippet, call by call."""
 
-    def __init__(self, key: Key, inputs: Inputs, is_lone_call: bool) -> None:
-        self.key, self.inputs, self.is_lone_call = key, inputs, is_lone_call
+    def __init__(self, inputs: Inputs, is_lone_call: bool) -> None:
+        self.key, self.inputs, self.is_lone_call = inputs.key, inputs, is_lone_call
         self.shown: list[str] = []
 
     def to_read(self) -> str:

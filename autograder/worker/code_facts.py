@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from autograder.common.statements import names_in
 from autograder.worker.diagnosis_messages import Slip, slip_at
-from autograder.worker.edit import FUNCTIONS, LOOPS, called_name
-from autograder.worker.edit_unit import Unit, is_left_out
+from autograder.worker.edit import FUNCTIONS
+from autograder.worker.edit_unit import LOOPS, Unit, called_name, is_left_out
 from autograder.worker.edited_part import EditedPart
 from autograder.worker.messages import Place
 from autograder.worker.names import changed_by

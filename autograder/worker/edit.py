@@ -4,17 +4,15 @@ The solution's own tree is never changed. An edit only says which nodes to repla
 """
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
 
 N = TypeVar("N", bound=ast.AST)
-Changes = dict[ast.AST, Any]  # What replaces each node: a node or, for a statement, a list.
 
 LIKELY, POSSIBLE, UNLIKELY = range(3)  # An edit's rank: how likely it is to be the repair.
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-LOOPS = (ast.For, ast.While)
 # Edited code calls this builtin in each loop and function, so that the editor can count its steps
 # and stop an edit that never ends. A `for` nearly always ends, so its rounds count for least.
 STEP_HOOK = "__step__"
@@ -27,7 +25,7 @@ class Edit:
     kind: str  # Of the slip that it undoes. feedback/diagnosis/slips.py has the words for each.
     rank: int
     line: int  # Where the student is told to look.
-    changes: Changes
+    changes: dict[Any, Any]  # What replaces each node: a node or, for a statement, a list.
     name: str = ""  # The student's own name that the slip is about.
 
 
@@ -49,18 +47,6 @@ def altered(node: N, **fields: Any) -> N:
 def parsed(template: str, operand: ast.AST | None = None) -> Any:
     """The statement or expression in `template`, with `operand` in the place of each `$`."""
     return _filled(_tree_of(template), operand)
-
-
-def called_name(node: ast.AST) -> str:
-    """The function's or method's name if the node is a call, and otherwise ""."""
-    function = getattr(node, "func", None)
-    return function.id if isinstance(function, ast.Name) else getattr(function, "attr", "")
-
-
-def neighbours_swapped(items: list[ast.expr]) -> Iterator[tuple[int, list[ast.expr]]]:
-    """For each two neighbours: the line of the first, and the list with the two exchanged."""
-    for at in range(len(items) - 1):
-        yield items[at].lineno, [*items[:at], items[at + 1], items[at], *items[at + 2 :]]
 
 
 @cache

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from autograder.common.statements import names_in
-from autograder.worker.edit import FUNCTIONS, LOOPS
+from autograder.worker.edit import FUNCTIONS
 from autograder.worker.names import bindings, local_names
 from autograder.worker.watcher import RESULT, Seen
 
+LOOPS = (ast.For, ast.While)
 # Groups of the kinds that watcher.kind_of_value gives.
 ARRAYS = {"vector", "matrix"}
 SEQUENCES = ARRAYS | {"list"}
@@ -155,6 +156,18 @@ class Unit:
             node = node.value
         variables = (*self.variables, *self.inner, *self.top_level)
         return not isinstance(node, ast.Name) or node.id in variables
+
+
+def called_name(node: ast.AST) -> str:
+    """The function's or method's name if the node is a call, and otherwise ""."""
+    function = getattr(node, "func", None)
+    return function.id if isinstance(function, ast.Name) else getattr(function, "attr", "")
+
+
+def neighbours_swapped(items: list[ast.expr]) -> Iterator[tuple[int, list[ast.expr]]]:
+    """For each two neighbours: the line of the first, and the list with the two exchanged."""
+    for at in range(len(items) - 1):
+        yield items[at].lineno, [*items[:at], items[at + 1], items[at], *items[at + 2 :]]
 
 
 def _is_numpy(node: ast.expr) -> bool:

@@ -4,18 +4,8 @@ import ast
 import builtins
 from collections.abc import Iterator
 
-from autograder.worker.edit import (
-    LIKELY,
-    POSSIBLE,
-    UNLIKELY,
-    Edit,
-    altered,
-    called_name,
-    neighbours_swapped,
-    parsed,
-    replacing,
-)
-from autograder.worker.edit_unit import Unit
+from autograder.worker.edit import LIKELY, POSSIBLE, UNLIKELY, Edit, altered, parsed, replacing
+from autograder.worker.edit_unit import Unit, called_name, neighbours_swapped
 
 # Functions and attributes that students confuse with one another.
 _FAMILIES = [

@@ -6,18 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from autograder.common.statements import names_in
-from autograder.worker.edit import (
-    LIKELY,
-    POSSIBLE,
-    UNLIKELY,
-    Edit,
-    altered,
-    called_name,
-    neighbours_swapped,
-    parsed,
-    replacing,
-)
-from autograder.worker.edit_unit import SEQUENCES, SIZED, Unit
+from autograder.worker.edit import LIKELY, POSSIBLE, UNLIKELY, Edit, altered, parsed, replacing
+from autograder.worker.edit_unit import SEQUENCES, SIZED, Unit, called_name, neighbours_swapped
 from autograder.worker.edits_of_missing_steps import missing_steps
 
 _BOUNDARY: dict[type, type] = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}

@@ -5,21 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from autograder.common.statements import names_in
-from autograder.worker.edit import (
-    LIKELY,
-    LOOPS,
-    POSSIBLE,
-    UNLIKELY,
-    Changes,
-    Edit,
-    altered,
-    parsed,
-    replacing,
-)
-from autograder.worker.edit_unit import SEQUENCES, SIZED, Unit
+from autograder.worker.edit import LIKELY, POSSIBLE, UNLIKELY, Edit, altered, parsed, replacing
+from autograder.worker.edit_unit import LOOPS, SEQUENCES, SIZED, Unit
 from autograder.worker.edits_of_expressions import OPERATORS
 
-_BLOCKS = (ast.For, ast.While, ast.If)
 _MAKES_AN_OBJECT = (ast.List, ast.Dict, ast.Set, ast.Call)
 
 
@@ -32,7 +21,7 @@ def edits_of_statements(unit: Unit) -> Iterator[Edit]:
                 for statement, following in zip(own, [*own[1:], None], strict=False):
                     if unit.has_run(statement):
                         yield from _of_statement(statement, unit)
-                        yield from _of_placement(statement, following, unit)
+                        yield from _of_placement(statement, following)
     if unit.is_function and (body := [each for each in unit.root.body if each in unit.parents]):
         yield from _of_whole_function(body[0], body[-1], unit)
         if first := next((each for each in body if not isinstance(each, ast.Global)), None):
@@ -143,7 +132,6 @@ def _results(unit: Unit) -> list[str]:
 
 def _of_condition(node: ast.If | ast.While, unit: Unit) -> Iterator[Edit]:
     test, last = node.test, node.body[-1]
-    changes: Changes
     if not isinstance(test, ast.Compare | ast.UnaryOp):
         yield replacing(test, "not $", "reversed condition", LIKELY)
     if isinstance(node, ast.While):
@@ -169,50 +157,47 @@ def _of_condition(node: ast.If | ast.While, unit: Unit) -> Iterator[Edit]:
         yield replacing(other, other.body, "extra condition", POSSIBLE)  # `elif` becomes `else`.
 
 
-def _of_placement(node: Any, following: Any, unit: Unit) -> Iterator[Edit]:
-    """Each moves one statement: into or out of a block, or past the one that follows it.
-
-    The moved statement is a copy, made by `altered`, since the edit also removes the original.
-    """
-    changes: Changes
-    if isinstance(node, _BLOCKS):
-        last = (node.orelse or node.body)[-1]
-        is_loop = isinstance(node, LOOPS)
-        kind = "inside loop" if is_loop else "inside branch"
-        if is_loop and isinstance(last, ast.Return):
-            kind = "one round"
-        yield Edit(kind, LIKELY, last.lineno, {node: [node, altered(last)], last: []})
+def _of_placement(node: Any, following: Any) -> Iterator[Edit]:
+    """Each moves one statement: into or out of a block, or past the one that follows it."""
     if isinstance(node, LOOPS):
-        branch = node.body[-1]
-        while isinstance(branch, ast.If) and branch.orelse:
-            branch = branch.orelse[-1]
-        if isinstance(branch, ast.Return) and branch is not node.body[-1]:
-            changes = {node: [node, altered(branch)], branch: []}
-            yield Edit("early return", LIKELY, branch.lineno, changes)
-        if isinstance(test := node.body[0], ast.If) and isinstance(test.body[-1], ast.Return):
-            changes = {node: [altered(test, orelse=[]), node]}
-            yield Edit("test in loop", LIKELY, test.lineno, changes)
-        counters = names_in(node.target, ast.Store) if isinstance(node, ast.For) else set()
-        for each in node.body[:3]:
-            if isinstance(each, ast.Assign) and counters.isdisjoint(names_in(each, ast.Load)):
-                changes = {node: [altered(each), node], each: []}
-                yield Edit("reset in loop", LIKELY, each.lineno, changes)
+        yield from _out_of_loop(node)
+    elif isinstance(node, ast.If):
+        yield _moved((node.orelse or node.body)[-1], "inside branch", LIKELY, after=node)
     if following is None:
         return
-    if isinstance(node, _BLOCKS):
+    if isinstance(node, (*LOOPS, ast.If)):
         kind = "outside loop" if isinstance(node, LOOPS) else "outside branch"
-        changes = {node.body[-1]: [node.body[-1], altered(following)], following: []}
-        yield Edit(kind, POSSIBLE, following.lineno, changes)
+        yield _moved(following, kind, POSSIBLE, after=node.body[-1])
     if isinstance(following, LOOPS) and isinstance(node, ast.Assign):
-        changes = {following.body[0]: [altered(node), following.body[0]], node: []}
-        yield Edit("outside loop", POSSIBLE, node.lineno, changes)
+        yield _moved(node, "outside loop", POSSIBLE, before=following.body[0])
     if isinstance(node, ast.If) and isinstance(following, ast.If) and not node.orelse:
-        # The second `if` becomes an `elif`.
-        changes = {node: altered(node, orelse=[altered(following)]), following: []}
-        yield Edit("branches", POSSIBLE, following.lineno, changes)
+        with_elif = altered(node, orelse=[altered(following)])
+        yield Edit("branches", POSSIBLE, following.lineno, {node: with_elif, following: []})
     if not isinstance(following, ast.Return):
-        changes = {node: [], following: [following, altered(node)]}
-        yield Edit("line order", POSSIBLE, node.lineno, changes)
+        yield _moved(node, "line order", POSSIBLE, after=following)
+
+
+def _out_of_loop(loop: ast.For | ast.While) -> Iterator[Edit]:
+    last = (loop.orelse or loop.body)[-1]
+    kind = "one round" if isinstance(last, ast.Return) else "inside loop"
+    yield _moved(last, kind, LIKELY, after=loop)
+    in_else = loop.body[-1]
+    while isinstance(in_else, ast.If) and in_else.orelse:
+        in_else = in_else.orelse[-1]
+    if isinstance(in_else, ast.Return) and in_else is not loop.body[-1]:
+        yield _moved(in_else, "early return", LIKELY, after=loop)
+    if isinstance(test := loop.body[0], ast.If) and isinstance(test.body[-1], ast.Return):
+        yield Edit("test in loop", LIKELY, test.lineno, {loop: [altered(test, orelse=[]), loop]})
+    counters = names_in(loop.target, ast.Store) if isinstance(loop, ast.For) else set()
+    for each in loop.body[:3]:
+        if isinstance(each, ast.Assign) and counters.isdisjoint(names_in(each, ast.Load)):
+            yield _moved(each, "reset in loop", LIKELY, before=loop)
+
+
+def _moved(node: ast.stmt, kind: str, rank: int, before: Any = None, after: Any = None) -> Edit:
+    copy = altered(node)  # The edit removes the original wherever it appears.
+    inserted = {before: [copy, before]} if before else {after: [after, copy]}
+    return Edit(kind, rank, node.lineno, inserted | {node: []})
 
 
 def _of_whole_function(first: ast.stmt, last: Any, unit: Unit) -> Iterator[Edit]:
@@ -272,7 +257,7 @@ def edits_of_class(node: ast.ClassDef) -> Iterator[Edit]:
         match statement:
             case ast.Assign([ast.Name(name)], value) if isinstance(value, _MAKES_AN_OBJECT):
                 own = parsed(f"self.{name} = $", value)
-                changes: Changes
+                changes: dict[ast.AST, Any]
                 if isinstance(init, ast.FunctionDef):
                     changes = {init.body[0]: [own, init.body[0]]}
                 else:

@@ -7,7 +7,7 @@ import pytest
 
 from autograder.feedback.diagnosis.examination import Examination, Findings
 from autograder.feedback.diagnosis.reruns import Reruns
-from autograder.feedback.snippets import Snippets
+from autograder.feedback.snippets import snippet
 from autograder.grading.key import Key
 from autograder.grading.reading import ReadingResult
 from autograder.report.model import CheckReport
@@ -76,13 +76,12 @@ class _Diagnoser:
             report.failure.depends_on = findings.depends_on
             return
         report.diagnosis = findings.diagnoses.get(report.id)
-        if sequence := findings.sequences.get(report.id):
-            earlier, own = sequence
+        if cases := findings.sequences.get(report.id):
             reading = self.readings[report.function][0]
             with suppress(*_ANY_TROUBLE):
-                failure = reading.explainer.failure(self.checks[report.id], own)
-                snippets = Snippets(self.key, reading.context.answers, self.program)
-                failure.call, failure.reproduce = snippets.of(earlier, own)
+                failure = reading.explainer.failure(self.checks[report.id], cases[-1])
+                answers = reading.context.answers
+                failure.call, failure.reproduce = snippet(self.key, answers, self.program, *cases)
                 report.failure = failure
 
     def _examine(self, part: str) -> Findings:

@@ -7,7 +7,7 @@ from typing import Any
 
 from autograder.grading.case import CaseResult
 from autograder.grading.forms import NOTHING, Mismatch
-from autograder.values.arrays import REAL_NUMBERS, as_float, is_numpy, is_table, plain_numbers
+from autograder.values.arrays import as_float, is_numpy, is_table, plain_numbers
 
 MAX_CASES_COMPARED = 100
 MAX_ENTRIES = 5_000
@@ -48,7 +48,7 @@ def _numbers(value: Any) -> tuple[tuple[int, ...], list[float]] | None:
         if value.size > MAX_ENTRIES:
             return None
         value = (value.to_numpy() if is_table(value) else value).tolist()
-    found = ((), [value]) if type(value) in REAL_NUMBERS else plain_numbers(value)
+    found = plain_numbers(value)
     if not found or len(found[1]) > MAX_ENTRIES:
         return None
     return found[0], list(map(as_float, found[1]))
