@@ -22,4 +22,10 @@ python3 -m venv "$root/venv"
 "$root/venv/bin/python" -m compileall -q autograder
 chmod go-rwx "$root/source"
 
+# Student code could pass hidden inputs on through whatever any user may write to, so the image
+# loses that permission. A rehearsal, or a computer that was booted, is changed only inside $root.
+image=${AUTOGRADER_ROOT:-/}
+[[ -d /run/systemd/system ]] && image=$root
+"$root/venv/bin/python" -m autograder.worker.open_to_all "$image"
+
 "$root/venv/bin/python" -m autograder.deploy.on_gradescope "$root" --self-check

@@ -5,7 +5,6 @@ docs/security.md says what each layer stops.
 
 import ctypes
 import os
-import pwd
 import resource
 import signal
 import stat
@@ -20,6 +19,7 @@ from landlock import FSAccess
 from autograder.worker import mounts
 from autograder.worker.plan import Plan, disk_bytes
 from autograder.worker.shared_folders import SharedFolders
+from autograder.worker.user_ids import ReservedUser
 
 MAX_OPEN_FILES = 64
 MAX_TASKS = 128
@@ -46,7 +46,11 @@ class Confinement:
         self.has_mounts = relies_on_user and mounts.are_possible(
             self.libraries, self.private, Path(plan.scratch)
         )
-        self.shared_folders = SharedFolders() if relies_on_user and not self.has_mounts else None
+        relies_on_modes = relies_on_user and not self.has_mounts
+        self.shared_folders = SharedFolders(plan.must_confine) if relies_on_modes else None
+        self._next_user: ReservedUser | None = None
+        self._users: dict[int, ReservedUser] = {}  # Of each living worker, by process id.
+        self._unswept: list[ReservedUser] = []  # Of ended workers, which may have left files.
         real = {path.resolve() for path in self.libraries} if self.has_landlock else set()
         self.readable = [rule for path in real for rule in self._around_private(path)]
         try:
@@ -58,19 +62,23 @@ class Confinement:
 
     def apply(self, scratch: Path) -> list[str]:
         """Returns the names of the layers that are now in force."""
-        layers = ["limits"]
+        layers, user = ["limits"], self._next_user
+        # The nursery holds these reservations. Student code gets no copy of their sockets.
+        for reserved in filter(None, (user, *self._users.values())):
+            reserved.release()
         rules = self._landlock_rules(scratch) if self.has_landlock else None
         if self.has_mounts:
             mounts.enter_own_root(self.libraries, self.private, scratch)
         self._limit_resources()
         os.umask(0o077)  # So that no other worker's user can read what this one writes.
-        if self.changes_user and _become_nobody(scratch):
+        if user and _become(user.id, scratch):
             layers.append("user")
             if self.has_mounts:  # They count only now, since root could undo them.
                 layers.append("mounts")
-        _LIBC.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)  # A change of user clears it.
+        # The worker dies with the nursery. This comes after the change of user, which clears it.
+        _LIBC.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
         if rules:
-            ctypes.set_errno(0)  # The binding takes any earlier error for its own.
+            ctypes.set_errno(0)  # Or the landlock package would report an earlier error.
             rules.apply()
             layers.append("landlock")
         if self.filter:
@@ -79,18 +87,31 @@ class Confinement:
                 layers.append("seccomp")
         return layers
 
-    def after_fork(self, pid: int) -> None:
-        """Called in the nursery, once the worker's process id is known."""
-
-    def after_worker(self, pid: int) -> None:
-        if self.shared_folders:
-            self.shared_folders.after_worker(_user_for(pid))
+    # The nursery calls these three around each worker's life.
 
     def before_next_worker(self) -> None:
-        if self.shared_folders:
-            self.shared_folders.before_next_worker()
+        """Raises OSError if none may start."""
+        if self.shared_folders and self._unswept:
+            for user in self._unswept:
+                self.shared_folders.sweep(user.id, everywhere=True)
+            self.shared_folders.require_no_other_change()
+        while self._unswept:
+            self._unswept.pop().release()
+        if self.changes_user and not self._next_user:
+            self._next_user = ReservedUser()
+
+    def after_fork(self, pid: int) -> None:
+        if self._next_user:
+            self._users[pid], self._next_user = self._next_user, None
+
+    def after_worker(self, pid: int) -> None:
+        if user := self._users.pop(pid, None):
+            self._unswept.append(user)
+            if self.shared_folders:
+                self.shared_folders.sweep(user.id, everywhere=False)
 
     def _others_can_import(self) -> bool:
+        """Whether a worker could still read the libraries after a change of user."""
         closed = [path for path in sys.path if not os.stat(path).st_mode & stat.S_IROTH]
         if closed and not self.has_landlock:
             raise PermissionError(
@@ -100,7 +121,7 @@ class Confinement:
         return not closed
 
     def _around_private(self, path: Path) -> Iterator[tuple[Path, FSAccess]]:
-        """Landlock can only allow, so a folder that holds a secret is allowed piece by piece."""
+        """Landlock can only allow, so a folder above a private one is allowed entry by entry."""
         if not path.is_dir():
             yield path, FSAccess.READ_FILE
         elif not any(secret.is_relative_to(path) for secret in self.private):
@@ -151,17 +172,7 @@ def _has_landlock() -> bool:
         return False
 
 
-def _user_for(pid: int) -> int:
-    """An id that no account has. It comes from the pid, so two live workers rarely share one."""
-    user = 30_000 + pid % 30_000
-    with suppress(KeyError):
-        while pwd.getpwuid(user):
-            user += 1
-    return user
-
-
-def _become_nobody(scratch: Path) -> bool:
-    user = _user_for(os.getpid())
+def _become(user: int, scratch: Path) -> bool:
     try:
         os.chown(scratch, user, user)
         os.setgroups([])

@@ -37,7 +37,7 @@ def enter_own_root(readable: list[Path], private: list[Path], scratch: Path) -> 
         return root / path.relative_to("/")
 
     mask = os.umask(0o022)
-    # Outer folders come first, so that whatever is said of an inner one holds.
+    # Outer folders come first, so that a private folder among the libraries ends up covered.
     for path in sorted({*readable, *private}):
         if path in readable:
             _bind(path, inside(path))

@@ -33,12 +33,13 @@ _ALLOWED = """
     getpid getppid gettid getuid geteuid getgid getegid getgroups getpgrp getrlimit
     uname sysinfo getrandom
 """
-# These seem to succeed. Landlock does not guard a file's metadata, which copying a file sets. And
-# nothing in a scratch folder is worth waiting for the disk.
+# These do nothing, and report success. Copying a file sets its mode and times, which Landlock does
+# not guard. And nothing in a scratch folder needs to wait for the disk.
 _IGNORED = "chmod fchmod fchmodat fchmodat2 utime utimes utimensat fsync fdatasync msync"
 # shutil.copy2 accepts only this answer from a file system without extended attributes.
 _UNSUPPORTED = "listxattr llistxattr flistxattr"
-# Refused with an error that reads well. The rest seem absent, which libraries cope with.
+# These fail with "not permitted". Any call that is not listed fails with "not implemented", for
+# which libraries have fallbacks.
 _FORBIDDEN = "socket connect bind fork vfork execve execveat ptrace setrlimit"
 _CLONE_THREAD = 0x10000
 _OWN_PID = 0x7EADBEEF  # Stands in the compiled filter for the id of the worker that loads it.
@@ -70,7 +71,7 @@ class Filter:
             self._add(seccomp.ALLOW, "fcntl", seccomp.Arg(1, seccomp.EQ, command))
         for command in (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO, termios.TCGETS):
             self._add(seccomp.ALLOW, "ioctl", seccomp.Arg(1, seccomp.EQ, command))
-        reader, writer = os.pipe()  # The largest filter that Linux allows fits into one.
+        reader, writer = os.pipe()  # The largest filter that Linux allows fits into its buffer.
         with open(writer, "wb") as compiled:
             self.rules.export_bpf(compiled)
         with open(reader, "rb") as compiled_rules:
