@@ -15,7 +15,7 @@ from inputs import (
     samplings,
     thresholds,
 )
-from source_rules import names_used
+from source_rules import names_behind_result
 
 from autograder.checks import (
     as_array,
@@ -321,6 +321,6 @@ def test_predict_digits(student, contest, set_score, set_leaderboard_value):
 def test_predicts_by_pca(student, contest):
     """Reduces the rows by PCA, and labels at least 75% correctly"""
     require_accuracy(accuracy_of(student, contest), 0.75)
-    used = names_used(source_of(student.predict_digits), source_of(student))
-    problem = "should reduce the rows by PCA, but neither it nor its helpers use one"
+    used = names_behind_result(source_of(student.predict_digits), source_of(student))
+    problem = "should reduce the rows by PCA, but the labels that it returns depend on none"
     require(used & REDUCERS, "no PCA", "predict_digits", problem)
