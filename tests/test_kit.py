@@ -11,7 +11,6 @@ import pytest
 from harness import (
     AUTOGRADER,
     PORTABLE,
-    RIGHT,
     ROOT,
     TWO_MISTAKES,
     graded_by,
@@ -24,10 +23,12 @@ from harness import (
     write,
 )
 from scenarios.scenario import LONG
-from toy import DOUBLE, toy
+from toy import DOUBLE
 from toy_kit import toy_kit
 
 from autograder.grading.key import read_key
+
+WARMUP = (ROOT / "autograder/starter/reference_solution/warmup.py").read_text()
 
 
 @pytest.fixture
@@ -43,12 +44,12 @@ def test_it_finds_the_work_from_any_folder(kit, folder):
     assert ("Gradescope has python 3.10" in finished.text) == (sys.version_info >= (3, 11))
 
 
-def test_it_runs_twice_in_a_notebook_cell(kit):
-    write(kit, {"p11.py": RIGHT})
+def test_it_runs_twice_in_a_notebook_cell(once, folder):
+    kit = write(toy_kit(once, folder), {"toy.py": DOUBLE})
     cell = "get_ipython().run_line_magic('run', 'check.py')"
     ipython = (sys.executable, "-m", "IPython", "-c", f"{cell}; {cell}")
     text = succeed(*ipython, cwd=kit, env={"IPYTHONDIR": str(kit.parent)}).text
-    assert (text.count("Score: 30 / 30"), "SystemExit" in text) == (2, False)
+    assert (text.count("Score: 10 / 10"), "SystemExit" in text) == (2, False)
 
 
 def test_its_install_hint_is_a_command_that_works(once, folder):
@@ -85,6 +86,10 @@ def test_it_flags_newer_syntax_with_ruff_installed_for_one_user(once, folder):
     write(folder / "user/bin", {"ruff": Path(sys.executable).with_name("ruff")})
     text = run(python, kit / "check.py", env=environment).text
     assert "toy.py, line 5 will be a syntax error on Gradescope" in text
+    write(site, {"ruff/__main__.py": f"def find_ruff_bin(): return {shutil.which('false')!r}"})
+    assert (
+        "ruff is installed but does not run" in run(python, kit / "check.py", env=environment).text
+    )
 
 
 def test_it_lists_the_files_to_hand_in_and_names_those_passed_over(once, folder):
@@ -127,12 +132,25 @@ def test_the_portable_path_with_a_cp1252_console(kit):
     assert "File graded: mon travail é.py" in finished.raw.decode("cp1252")
 
 
+@pytest.fixture
+def plain_kit(once, folder):
+    """Of the starter, which uses no library, and so starts new workers quickly."""
+
+    def build(out):
+        succeed(AUTOGRADER, "new", out)
+        with (out / "assignment.toml").open("a") as settings:
+            settings.write("[limits]\ncall_seconds = 1\nfunction_seconds = 2\n")
+        succeed(AUTOGRADER, "build", cwd=out)
+
+    return unzip(once("plain-kit", build) / "dist/student-kit.zip", folder / "kit")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("body", [f"while {LONG}: pass", "import time; time.sleep(150)"])
-def test_timeouts_work_on_the_portable_path(kit, body):
-    write(kit, {"p11.py": replacing("capture_85", body)})
-    finished = graded_by(*PORTABLE, kit / "check.py", timeout=120)
-    assert (finished.results["score"], scores(finished.results)["capture_85"]) == (24, 0)
+def test_timeouts_work_on_the_portable_path(plain_kit, body):
+    write(plain_kit, {"warmup.py": replacing("median", body, WARMUP)})
+    finished = graded_by(*PORTABLE, plain_kit / "check.py", timeout=120)
+    assert (finished.results["score"], scores(finished.results)["median"]) == (5, 0)
     assert "ran out of time" in finished.text
 
 
@@ -146,22 +164,10 @@ def test_it_says_where_it_looked(once, folder):
     assert f"{folder / 'elsewhere.py'} was not graded" in succeed(*command, cwd=folder).text
 
 
-def test_a_kit_without_data_science_imports_none_of_it(folder):
-    checks = """
-from gradescope_utils.autograder_utils.decorators import weight
-from autograder.checks import assert_same
-
-@weight(1)
-def test_double(student):
-    assert_same(student.double(2), 4)
-"""
-    plain = toy(
-        folder / "toy", settings="libraries = []", more={"tests/grading/test_toy.py": checks}
-    )
-    succeed(AUTOGRADER, "build", cwd=plain)
-    kit = write(unzip(plain / "dist/student-kit.zip", folder / "kit"), {"toy.py": DOUBLE})
+def test_a_kit_without_data_science_imports_none_of_it(plain_kit, folder):
+    kit = write(plain_kit, {"warmup.py": WARMUP})
     options = ("--html", folder / "page.html", "--json", folder / "results.json")
     text = run(sys.executable, "-X", "importtime", kit / "check.py", *options).text
     imported = set(re.findall(r"(?m)^import time:.*\| +(\w+)", text))
-    assert ("Score: 1 / 1" in text, "msgspec" in imported) == (True, True)
+    assert ("Score: 10 / 10" in text, "msgspec" in imported) == (True, True)
     assert not imported & {"numpy", "pandas", "sklearn", "matplotlib", "PIL", "rich"}

@@ -19,6 +19,14 @@ wineserver --wait
 
 micromamba create --quiet --yes --platform win-64 --prefix "$home" --channel conda-forge "python=$version"
 # Later releases of watchfiles call a function that Wine 8 lacks.
-.venv/bin/uv pip install --quiet --python-platform x86_64-pc-windows-msvc --python-version $version \
-  --only-binary :all: --target "$home/Lib/site-packages" \
+install() {
+  .venv/bin/uv pip install --quiet --python-platform x86_64-pc-windows-msvc \
+    --python-version $version --only-binary :all: "$@"
+}
+install --target "$home/Lib/site-packages" \
   --requirement requirements.in --requirement requirements-instructor.in watchfiles==0.21.0
+
+# ruff goes where `pip install --user` puts it, if PYTHONUSERBASE is C:\user.
+user=$WINEPREFIX/drive_c/user/Python${version/./}
+install --target "$user/site-packages" ruff
+mv "$user/site-packages/bin" "$user/Scripts"
