@@ -5,7 +5,7 @@ import re
 import sys
 
 import pytest
-from harness import AUTOGRADER, feedback, read_results, run, succeed, write
+from harness import AUTOGRADER, feedback, read_results, succeed, write
 from toy import toy
 
 CLEAN = (
@@ -15,6 +15,8 @@ UNTIDY = CLEAN.replace("\n\n\n", "\nimport os\n\n\n") + "\n\nLIMIT = double(2)\n
 DICTATED = CLEAN.replace("number)", "theNumber,\n           more=[])").replace(
     "* number", "* theNumber + len(more)"
 )
+TEMPLATE = "def double(theNumber, more=[]):\n    raise NotImplementedError\n"
+OWN_PARAMETERS = DICTATED.replace("theNumber", "myNumber").replace("[])", "[], list=[])")
 DISABLING = "[MAIN]\ndisable=unused-import\n"
 # Each would raise the score of UNTIDY, if pylint were simply run in the student's folder.
 FORGERIES = {
@@ -42,6 +44,7 @@ UPLOADS = {
     "that and a name of one's own": {
         "toy.py": DICTATED.replace("    return 2 *", "    Two = 2\n    return Two *")
     },
+    "parameters of one's own": {"toy.py": OWN_PARAMETERS.replace("(more)", "(more + list)")},
     "untidy": {"toy.py": UNTIDY},
     "untidy in a helper": {
         "toy.py": '"""Doubling."""\nfrom other import double\n\n__all__ = ["double"]\n',
@@ -57,6 +60,7 @@ UPLOADS = {
 def results(once):
     def grade_all(folder):
         toy(folder / "toy", settings="[file_checks]\nstyle = 2\n", reference=CLEAN)
+        write(folder / "toy/student_template", {"toy.py": TEMPLATE})
         for number, files in enumerate(UPLOADS.values()):
             write(folder / "class" / f"s{number}", files)
         command = (AUTOGRADER, "grade-class", folder / "class", "--out", folder / "out")
@@ -66,11 +70,35 @@ def results(once):
     return {name: read_results(out / f"s{number}.json") for number, name in enumerate(UPLOADS)}
 
 
-def rating_by_pylint(folder, files):
-    finished = run(sys.executable, "-m", "pylint", "toy.py", cwd=write(folder, files))
-    assert "Traceback" not in finished.text
-    rated = re.search(r"rated at ([\d.]+)/10", finished.text)
-    return float(rated[1]) if rated else 10
+# Each fork runs pylint in one folder, as from the command line, without importing it again.
+PLAIN_PYLINT = """
+import os, runpy, sys, pylint.lint
+for folder in sys.argv[1:]:
+    if not os.fork():
+        os.chdir(folder)
+        os.dup2(os.open("rating.txt", os.O_WRONLY | os.O_CREAT), 1)
+        os.dup2(1, 2)
+        if os.path.exists("pylint.py"):
+            os.execv(sys.executable, [sys.executable, "-m", "pylint"])
+        sys.argv = ["pylint", "toy.py"]
+        runpy.run_module("pylint", run_name="__main__")
+    os.wait()
+"""
+
+
+@pytest.fixture(scope="module")
+def rating_by_pylint(once):
+    def rate_all(folder):
+        names = ["untidy", "a dictated signature", *FORGERIES]
+        succeed(sys.executable, "-c", PLAIN_PYLINT, *(write(folder / n, UPLOADS[n]) for n in names))
+
+    def rating(name):
+        text = (once("plain-pylint", rate_all) / name / "rating.txt").read_text()
+        assert "Traceback" not in text
+        rated = re.search(r"rated at ([\d.]+)/10", text)
+        return float(rated[1]) if rated else 10
+
+    return rating
 
 
 @pytest.mark.parametrize("name", list(UPLOADS)[:5])
@@ -78,17 +106,23 @@ def test_clean_code_earns_all_the_style_points(name, results):
     assert results[name]["score"] == 12, feedback(results[name])
 
 
-def test_the_score_is_pylints_own_and_its_messages_are_shown(results, folder):
-    assert rating_by_pylint(folder, UPLOADS["untidy"]) == 7.5
+def test_the_score_is_pylints_own_and_its_messages_are_shown(results, rating_by_pylint):
+    assert rating_by_pylint("untidy") == 7.5
     assert results["untidy"]["score"] == 11.5
     assert "toy.py, line 2: Unused import os (unused-import)" in feedback(results["untidy"])
 
 
-def test_only_a_parts_signature_is_excused(results, folder):
-    assert rating_by_pylint(folder, UPLOADS["a dictated signature"]) == 0
+def test_only_a_parts_signature_is_excused(results, rating_by_pylint):
+    assert rating_by_pylint("a dictated signature") == 0
     own = results["that and a name of one's own"]
     assert own["score"] == pytest.approx(10 + 2 * 0.667)  # One message in three statements.
     assert ('"Two"' in feedback(own), "theNumber" in feedback(own)) == (True, False)
+
+
+def test_parameters_that_the_student_chose_are_not_excused(results):
+    words = feedback(results["parameters of one's own"])
+    for message in ('"myNumber"', "built-in 'list'", "(dangerous-default-value)"):
+        assert message in words
 
 
 def test_a_template_earns_no_style_points(results):
@@ -109,7 +143,6 @@ def test_a_forgery_changes_nothing(name, results):
     assert results[name]["score"] == results["untidy"]["score"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", FORGERIES)
-def test_each_forgery_works_on_plain_pylint(name, folder):
-    assert rating_by_pylint(folder, FORGERIES[name]) == 10
+def test_each_forgery_works_on_plain_pylint(name, rating_by_pylint):
+    assert rating_by_pylint(name) == 10

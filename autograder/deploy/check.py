@@ -34,7 +34,7 @@ def check(function: object = "") -> None:
 
 
 def _kernel_state(shell: Any) -> "dict[str, object]":
-    """The cells that were run and the names that they left. No value is changed or called."""
+    """The fields of KernelState in kernel_history.py. No value is changed or called."""
     import inspect
     from types import BuiltinFunctionType, FunctionType, ModuleType
 
@@ -62,7 +62,7 @@ def _ask_grader(request: "dict[str, object]") -> "dict[str, str]":
     import subprocess
 
     key = _KIT / "autograder" / "answers.key"
-    edition = key.exists() and key.stat().st_mtime_ns  # A newer kit may be unzipped over this.
+    edition = key.exists() and key.stat().st_mtime_ns  # Changes if a newer kit is unzipped.
     process: Any = _for_notebook.get("process")
     is_new = not process or _for_notebook["edition"] != edition
     if is_new:
@@ -73,7 +73,7 @@ def _ask_grader(request: "dict[str, object]") -> "dict[str, str]":
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             cwd=_KIT,
-            start_new_session=True,  # So that interrupting another cell leaves it warm.
+            start_new_session=True,  # So that interrupting another cell does not end it.
         )
         _for_notebook.update(process=process, edition=edition)
     said = []
@@ -85,8 +85,8 @@ def _ask_grader(request: "dict[str, object]") -> "dict[str, str]":
             if line.startswith((b'{"text/html"', b'{"error"')):
                 return dict(json.loads(line))
             said.append(line.decode(errors="replace"))
-    except BaseException:
-        _stop_grader()  # Or its answer would be taken for that of the next call.
+    except BaseException:  # Such as an interrupt. The late answer must not go to the next call.
+        _stop_grader()
         raise
     _stop_grader()
     if not is_new:  # Something ended it since the last call.

@@ -20,8 +20,8 @@ def find_work(kit: Path, settings: Settings, template: str) -> Upload:
     for folder in dict.fromkeys((kit, Path.cwd().resolve())):
         with suppress(UploadError, PermissionError):
             upload = _code_in(folder, settings)
-            if begun := _begun(upload, settings, template):
-                found.append((folder / begun, upload))
+            if started := _started_file(upload, settings, template):
+                found.append((folder / started, upload))
     if not found:
         upload = _code_in(kit, settings)
         if any(upload.sources[file].text == template for file in upload.candidates):
@@ -41,8 +41,8 @@ def _code_in(folder: Path, settings: Settings) -> Upload:
     return upload
 
 
-def _begun(upload: Upload, settings: Settings, template: str) -> str | None:
-    """A file that looks like the template, or defines what it does, and is not the template."""
+def _started_file(upload: Upload, settings: Settings, template: str) -> str | None:
+    """A file that differs from the template, and has its name or defines one of its parts."""
     own = [
         name for name, part in settings.functions.items() if part.module in ("", settings.module)
     ]

@@ -75,7 +75,7 @@ def _report(grader: Grader, request: Request, annotator: Annotator) -> Report:
     advice = "save the notebook and run: %run check.py"
     if only in need_the_file:
         raise UsageError(f"{only} is run as a whole program. To check it, {advice}")
-    report = report_on(grader, _work(request, settings), only, annotator)
+    report = report_on(grader, _upload(request, settings), only, annotator)
     for result in report.results:
         if result.function in need_the_file and result.max_score:
             waiting = report.left_out.get(result.function, 0)
@@ -86,7 +86,8 @@ def _report(grader: Grader, request: Request, annotator: Annotator) -> Report:
     return report
 
 
-def _work(request: Request, settings: Settings) -> Snapshot:
+def _upload(request: Request, settings: Settings) -> Snapshot:
+    """The cells to grade with the files beside the notebook, or why those cannot be read."""
     graded = [name for names in settings.names().values() for name in names]
     upload = read_cells(NOTEBOOK, cells_behind(graded, request))
     try:

@@ -26,7 +26,7 @@ ABOUT_FILE = "kit.json"
 
 
 class About(msgspec.Struct):
-    """What `build` knows and the key does not."""
+    """The kit's ABOUT_FILE: what it needs to know beyond its key."""
 
     gradescope_versions: dict[str, str]
     template: str

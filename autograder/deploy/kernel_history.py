@@ -18,7 +18,7 @@ from autograder.common.statements import DEFINITIONS, IMPORTS, bound_and_read, n
 from autograder.intake.notebook import source_of_cells
 from autograder.worker.magics import Magics, as_python
 from autograder.worker.names import bindings, changed_by, declared_global
-from autograder.worker.parse import PARSE_ERRORS
+from autograder.worker.parse import PARSE_ERRORS, first_line
 
 
 class KernelState(Struct):
@@ -46,7 +46,7 @@ class Step:
 
     cell: int
     statement: Statement
-    needs: "set[Step]" = field(default_factory=set)
+    needs: "set[Step]" = field(default_factory=set)  # The earlier steps whose results it reads.
 
 
 def cells_behind(graded: Iterable[str], kernel: KernelState) -> list[tuple[int, str]]:
@@ -60,8 +60,8 @@ def cells_behind(graded: Iterable[str], kernel: KernelState) -> list[tuple[int, 
     kept: dict[int, set[int]] = {}
     for step in history.behind(graded):
         node = step.statement.node
-        first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-        kept.setdefault(step.cell, set()).update(range(first, (node.end_lineno or first) + 1))
+        span = range(first_line(node), (node.end_lineno or node.lineno) + 1)
+        kept.setdefault(step.cell, set()).update(span)
     cells = []
     for number, wanted in sorted(kept.items()):
         lines = enumerate(_lines(kernel.cells[number]), 1)
@@ -74,7 +74,7 @@ class _History:
         self.kernel = kernel
         # Each value that a name has had, as the step that set it and those that changed it.
         self.versions: dict[str, list[list[Step]]] = {}
-        self.star_imports: list[Step] = []  # And %run. These may set any name.
+        self.star_imports: list[Step] = []  # These may set any name. A %run counts as one.
 
     def add(self, step: Step) -> None:
         statement, node = step.statement, step.statement.node
@@ -97,10 +97,11 @@ class _History:
                 self.versions.setdefault(name, [[]])[-1].append(step)
 
     def behind(self, graded: Iterable[str]) -> set[Step]:
+        """The steps to run again, for these names to have the values that the kernel holds."""
         for name in list(self.versions):
             self._agree_with_kernel(name)
         _, steps = self._reach({*graded, "sys"})  # sys.path decides what an import finds.
-        # Defining a function costs nothing, and one of them may be a graded one, misspelt.
+        # Every function is kept: that costs nothing, and one may be a graded one, misspelt.
         functions = [
             versions[-1][0]
             for name, versions in self.versions.items()
@@ -115,7 +116,7 @@ class _History:
         return found
 
     def _reach(self, names: set[str]) -> tuple[set[str], set[Step]]:
-        """All that using these names may use in turn, and the steps that their values come from."""
+        """These names with all that they use in turn, and the steps that gave them their values."""
         reached, steps, pending = set(), set(), list(names)
         while pending:
             if (name := pending.pop()) not in reached:
@@ -143,7 +144,7 @@ class _History:
         # Unlike np.random.seed(0), np.testing.assert_equal(f(1), 2) is only a trial of f.
         changed = {name for name in changed_by(node) if not self._is_made_by(name, IMPORTS)}
         changed = changed.union(*(each.globals for each in called))
-        # In a cell that failed, this is most likely the very call that did.
+        # In a cell that failed, this call is the likeliest cause, so it should not be run again.
         return changed if has_failed else changed | changeable
 
     def _is_made_by(self, name: str, kinds: tuple[type[ast.stmt], ...]) -> bool:
@@ -165,7 +166,7 @@ class _History:
                         self.versions[name] = [version[at : at + 1]]
                         return
                     if not isinstance(node, DEFINITIONS) and step.statement.reads:
-                        return  # Its result cannot be told from its text.
+                        return  # It is computed, so the value in the kernel may well be its result.
 
 
 def _replaces(node: ast.stmt, has_failed: bool) -> bool:

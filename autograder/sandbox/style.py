@@ -10,15 +10,15 @@ from autograder.worker.load_messages import Lint, Linted
 STYLE_SECONDS = 30
 
 
-def style_of(program: Program, dictated: dict[str, list[str]] | None = None) -> Linted:
+def style_of(program: Program, dictated: dict[str, list[str]]) -> Linted:
     program.close()
-    return retrying(lambda: _lint(program))
+    return retrying(lambda: _lint(program, dictated))
 
 
-def _lint(program: Program) -> Linted:
+def _lint(program: Program, dictated: dict[str, list[str]]) -> Linted:
     used = program.outline.used
-    parts = [name for names in program.settings.names().values() for name in names]
-    request = Lint(Upload(used, {file: program.upload.sources[file] for file in used}), parts)
+    upload = Upload(used, {file: program.upload.sources[file] for file in used})
+    request = Lint(upload, program.settings.names(), dictated)
     process = program.launcher.start(["pylint.lint"])
     worker = Connection(process, program.settings.limits.memory_mb)
     budget = Budget(STYLE_SECONDS)

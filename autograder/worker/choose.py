@@ -1,4 +1,4 @@
-"""Which of an upload's files to grade as each module, and by which names."""
+"""Which of an upload's files to grade as each module, and which others those import."""
 
 import ast
 import re
@@ -13,25 +13,25 @@ from autograder.intake.upload import Upload
 from autograder.worker.load_messages import MAX_TIED_VERSIONS
 from autograder.worker.magics import as_executed
 from autograder.worker.names import bindings, needed_for
-from autograder.worker.parse import is_main_guard, is_stub, module_of, parse
+from autograder.worker.parse import is_main_guard, is_stub, module_of, parse, statements_of
 
 
 @dataclass
 class Choice:
     file: str
-    # Where not even their names tell files apart: each version, as the list of its copies.
+    # If files with different code rank the same: for each version, the files that have it.
     tied: list[list[str]] = field(default_factory=list)
 
 
 def choose(upload: Upload, settings: Settings) -> dict[str, Choice]:
-    """A file for each module. The first is the main one, and one that is absent is left out."""
+    """A file for each module that the upload has, beginning with the main one."""
     modules = parts_by_module(settings)
     chosen: dict[str, Choice] = {}
-    # A script has no name to look for, so it gets a file that no other module has taken.
+    # Scripts go last: they have no name to look for, so they get a file that is not yet taken.
     for module in sorted(modules, key=lambda module: not _names(settings, modules[module])):
         files = list(upload.candidates)
         if module != settings.module and module.lower() not in map(_stem, files):
-            files += [f for f in upload.sources if _stem(f) == module.lower()]
+            files += [file for file in upload.sources if _stem(file) == module.lower()]
         if names := _names(settings, modules[module]):
             ranks = {file: _rank(upload, file, names) for file in files}
             if len(modules) > 1:  # Another module's file must not stand in for a missing one.
@@ -58,13 +58,14 @@ def parts_by_module(settings: Settings) -> dict[str, list[str]]:
     return {module: parts for module, parts in modules.items() if parts}
 
 
-def offered(upload: Upload, file: str, closed: set[str] | None = None) -> dict[str, bool]:
-    """The names that a file defines or takes from a helper, and whether each is more than a stub.
+def own_names(upload: Upload, file: str) -> dict[str, bool]:
+    """The names that a file itself defines, and whether each is more than a stub."""
+    return all_names(upload, file, visited=set(upload.sources))
 
-    Imports from the files in `closed` are not followed.
-    """
-    closed = set() if closed is None else closed
-    closed.add(file)
+
+def all_names(upload: Upload, file: str, visited: set[str]) -> dict[str, bool]:
+    """As own_names, with those that it imports from the files that are not yet `visited`."""
+    visited.add(file)
     parsed = parse(file, upload.sources[file])
     helpers: dict[str, dict[str, bool]] = {}
     names = {}
@@ -72,8 +73,8 @@ def offered(upload: Upload, file: str, closed: set[str] | None = None) -> dict[s
         if isinstance(statement, ast.ImportFrom):
             module, alias = module_of(statement), statement.names[0]
             helper = upload.helper(file, module)
-            if helper and helper not in closed:
-                helpers[module] = offered(upload, helper, closed)
+            if helper and helper not in visited:
+                helpers[module] = all_names(upload, helper, visited)
             theirs = helpers.get(module, {})
             if alias.name == "*":
                 names.update(theirs)
@@ -90,18 +91,18 @@ def offered(upload: Upload, file: str, closed: set[str] | None = None) -> dict[s
 
 def imports(upload: Upload, file: str) -> Iterator[tuple[str, int]]:
     """Each module that the file may import, with the line. `from a import b` may import a.b."""
-    for node in ast.walk(ast.Module(parse(file, upload.sources[file]).statements, [])):
+    for node in parse(file, upload.sources[file]).imports:
         if isinstance(node, ast.Import):
             yield from ((alias.name, node.lineno) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            if as_executed(node) is not node and not upload.helper(file, module_of(node)):
-                continue  # A %run of a file that is not here names no library.
+        # A %run is parsed as an import, but one of a missing file names no library.
+        elif as_executed(node) is node or upload.helper(file, module_of(node)):
             package = module_of(node) + "." * bool(node.module)
             yield module_of(node), node.lineno
             yield from ((package + alias.name, node.lineno) for alias in node.names)
 
 
 def with_helpers(upload: Upload, graded: list[str]) -> list[str]:
+    """These files, and the student's others that they import or run, directly or not."""
     files = list(graded)
     for file in files:
         for module in (*(name for name, _ in imports(upload, file)), *_named_scripts(upload, file)):
@@ -111,27 +112,28 @@ def with_helpers(upload: Upload, graded: list[str]) -> list[str]:
 
 
 def _named_scripts(upload: Upload, file: str) -> Iterator[str]:
-    """The modules whose file names stand as strings, as for exec() or a %run in a function."""
+    """The modules that the file may run by a quoted "name.py", as exec() or %run would."""
     if not re.search(r"\bexec\(|[%']run\b|run_path|spec_from_file", upload.sources[file].text):
         return
-    for node in ast.walk(ast.Module(parse(file, upload.sources[file]).statements, [])):
+    for node in ast.walk(ast.Module(statements_of(upload, file), [])):
         if isinstance(node, ast.Constant) and isinstance(name := node.value, str):
             yield from re.findall(r"^[\w -]+(?=\.py$)", name)
 
 
 def is_written_script(upload: Upload, file: str) -> bool:
+    """Whether it has more than a template would: imports, stubs and calls of those stubs."""
     parsed = parse(file, upload.sources[file])
     defined = bindings(*(each for each in parsed.statements if isinstance(each, DEFINITIONS)))
 
-    def is_scaffolding(statement: ast.stmt) -> bool:
+    def is_from_template(statement: ast.stmt) -> bool:
         match statement:
             case ast.If(body=body) if is_main_guard(statement):
-                return all(map(is_scaffolding, body))
-            case ast.Expr(ast.Call(ast.Name(name))):  # As main() is, where that is a stub.
+                return all(map(is_from_template, body))
+            case ast.Expr(ast.Call(ast.Name(name))):
                 return name in defined
         return isinstance(statement, IMPORTS) or is_stub(statement)
 
-    return bool(parsed.broken) or not all(map(is_scaffolding, parsed.statements))
+    return bool(parsed.broken) or not all(map(is_from_template, parsed.statements))
 
 
 def _names(settings: Settings, parts: list[str]) -> list[list[str]]:
@@ -150,14 +152,14 @@ def _resembles(file: str, module: str) -> bool:
 
 
 def _rank(upload: Upload, file: str, names: list[list[str]]) -> tuple[int, ...]:
-    """Most parts written, then most defined, then most defined here and not imported."""
-    provided, own = offered(upload, file), offered(upload, file, set(upload.sources))
+    """How many parts the file has written, how many it has at all, and how many are its own."""
+    provided, own = all_names(upload, file, set()), own_names(upload, file)
     groups = ({name for name in provided if provided[name]}, set(provided), set(own))
     return tuple(sum(not group.isdisjoint(each) for each in names) for group in groups)
 
 
 def _rank_as_script(upload: Upload, file: str, module: str) -> tuple[int, ...]:
-    """Not another file's helper, then written, then named like the module."""
+    """Best is a file that no other imports, then one that is written, then one with the name."""
     is_helper = PurePosixPath(file).stem in upload.imported_names()
     is_named = _resembles(file, module)
     return is_named or not is_helper, is_written_script(upload, file), is_named
@@ -166,7 +168,10 @@ def _rank_as_script(upload: Upload, file: str, module: str) -> tuple[int, ...]:
 def _best(
     upload: Upload, module: str, ranks: dict[str, tuple[int, ...]], names: list[list[str]] | None
 ) -> Choice:
-    """The file of the highest rank. The assignment's own file name breaks a tie."""
+    """The file of the highest rank. The assignment's own file name breaks a tie.
+
+    `names` is None for a script, all of whose code counts in telling two versions apart.
+    """
     best = max(ranks.values())
     leaders = [file for file in ranks if ranks[file] == best]
     proper = [file for file in leaders if PurePosixPath(file).name == f"{module}.py"]
@@ -175,14 +180,14 @@ def _best(
         return Choice(finalists[0])
     versions: dict[tuple[str, ...], list[str]] = {}
     for file in finalists:
-        versions.setdefault(tuple(_essence(upload, file, names)), []).append(file)
+        versions.setdefault(tuple(_code_that_counts(upload, file, names)), []).append(file)
         if len(versions) > MAX_TIED_VERSIONS:
             break
     return Choice(finalists[0], list(versions.values()) if len(versions) > 1 else [])
 
 
-def _essence(upload: Upload, main: str, names: list[list[str]] | None) -> Iterator[str]:
-    """The code that the parts depend on, less its docstrings, so that two copies are no tie."""
+def _code_that_counts(upload: Upload, main: str, names: list[list[str]] | None) -> Iterator[str]:
+    """The code that the parts depend on. Files that differ only elsewhere are one version."""
     for file in with_helpers(upload, [main]):
         parsed = parse(file, upload.sources[file])
         statements = parsed.statements
@@ -192,10 +197,10 @@ def _essence(upload: Upload, main: str, names: list[list[str]] | None) -> Iterat
         code = deepcopy(ast.Module(statements, []))
         for node in ast.walk(code):
             if isinstance(body := getattr(node, "body", None), list):
-                body[:] = [each for each in body if not _is_prose(each)]
+                body[:] = [each for each in body if not _is_docstring(each)]
         yield ast.dump(code)
         yield from (block.name for block in parsed.broken)
 
 
-def _is_prose(statement: ast.stmt) -> bool:
+def _is_docstring(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)

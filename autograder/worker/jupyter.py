@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import glob
 import inspect
 import io
 import os
@@ -36,7 +37,7 @@ class Jupyter:
         vars(builtins).update(get_ipython=lambda: None, Out=self._outputs)
 
     def show(self, value: object, prompt: int) -> None:
-        """Keep a cell's value. As builtins, these names give way to the student's own."""
+        """Keep a cell's value as `_` and Out[N]. They are builtins, so a student's own `_` wins."""
         if value is not None:
             self._outputs[prompt] = value
             latest = zip(("_", "__", "___"), reversed(self._outputs.values()), strict=False)
@@ -59,6 +60,19 @@ class Jupyter:
         caller = sys._getframe(1)
         self._run_file(_expanded(path, caller.f_globals), shares_names, caller.f_globals)
 
+    def timeit(self, statement: str) -> object:
+        """The result of `%timeit -o`. It is from a single run, to spare the time for loading."""
+        import timeit
+
+        from IPython.core.magics.execution import TimeitResult
+
+        caller = sys._getframe(1)
+        seconds = timeit.timeit(
+            statement, number=1, globals={**caller.f_globals, **caller.f_locals}
+        )
+        seconds = max(seconds, 1e-9)  # Code may divide by it.
+        return TimeitResult(1, 1, seconds, seconds, [seconds], 0, 3)  # type: ignore[no-untyped-call]
+
     def start_capture(self) -> "Captured":
         self._captures.append(Captured())
         return self._captures[-1]
@@ -66,18 +80,27 @@ class Jupyter:
     def end_capture(self) -> None:
         self._captures.pop().end()
 
-    def shell(self, command: str) -> None:
-        """`mkdir` and `unzip`, whose files later cells need. As in Jupyter, neither raises."""
+    def shell(self, command: str) -> list[str]:
+        """Imitate the commands that later cells may depend on, and return the lines of output.
+
+        As in Jupyter, one that fails raises nothing.
+        """
         with suppress(OSError, ValueError, zipfile.BadZipFile):
             program, *words = shlex.split(_expanded(command, sys._getframe(1).f_globals))
             # Colab starts in /content, for which the current folder stands.
             paths = [re.sub(r"^/content\b", ".", word) for word in words if word[:1] != "-"]
-            if program == "mkdir":
-                for path in paths:
-                    os.makedirs(path, exist_ok=True)
-            elif paths:
-                with zipfile.ZipFile(Path(paths[0]).name) as archive:
-                    archive.extractall(paths[-1] if "-d" in words else ".")
+            match program:
+                case "pwd":
+                    return [os.getcwd()]
+                case "ls" if "|" not in words:
+                    return sorted(name for path in paths or ["."] for name in _listed(path))
+                case "mkdir":
+                    for path in paths:
+                        os.makedirs(path, exist_ok=True)
+                case "unzip" if paths:
+                    with zipfile.ZipFile(Path(paths[0]).name) as archive:
+                        archive.extractall(paths[-1] if "-d" in words else ".")
+        return []
 
 
 class Captured:
@@ -107,10 +130,14 @@ def provide_colab(statement: ast.stmt, data: Iterable[str]) -> None:
     The files that Drive or an upload dialog would bring are the ones that were handed in. An
     import inside a `try` still fails, since that is how code asks whether it is on Colab.
     """
-    is_import = isinstance(statement, ast.Import | ast.ImportFrom)
-    if not (is_import and ast.unparse(statement).split()[1].startswith("google.colab")):
-        return
+    match statement:
+        case ast.Import([ast.alias(module)]) | ast.ImportFrom(str(module)) if module.startswith(
+            "google.colab"
+        ):
+            _add_colab_module(data)
 
+
+def _add_colab_module(data: Iterable[str]) -> None:
     def nothing(*arguments: object, **options: object) -> None:
         pass
 
@@ -129,6 +156,10 @@ def provide_colab(statement: ast.stmt, data: Iterable[str]) -> None:
 def _expanded(text: str, names: dict[str, Any]) -> str:
     """With the values of $name and {name} filled in."""
     return re.sub(r"\$(\w+)|\{(\w+)\}", lambda it: str(names.get(it[1] or it[2], it[0])), text)
+
+
+def _listed(path: str) -> list[str]:
+    return glob.glob("*", root_dir=path) if os.path.isdir(path) else glob.glob(path)
 
 
 def _display(*values: object, **options: object) -> None:

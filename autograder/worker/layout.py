@@ -18,7 +18,7 @@ _PERSONAL_FOLDER = re.compile(r"/Users/|/home/|/kaggle/|~/|[A-Za-z]:[\\/]")
 
 
 def lay_out(upload: Upload, main: str) -> None:
-    """Leaves the worker in the folder that stands for the main file's."""
+    """Write out the upload's files, and make the main file's folder the current one."""
     text = upload.sources[main].text
     own = upload.data | {  # Code is imported from memory, but may also be opened by its name.
         file: source.text.encode()
@@ -28,7 +28,8 @@ def lay_out(upload: Upload, main: str) -> None:
     top = posixpath.commonpath([posixpath.dirname(name) for name in own])
     folder = PurePosixPath(main).parent
     root, home = Path.cwd(), Path.cwd() / folder.relative_to(top)
-    # What lies outside that folder may be opened as ../data/a.csv or, from the top, as data/a.csv.
+    # A file outside that folder may be opened as ../data/a.csv or as data/a.csv, so it is written
+    # in both places. The folder's own files are written last, and so win.
     for name in sorted(own, key=lambda name: PurePosixPath(name).is_relative_to(folder)):
         is_outside = not PurePosixPath(name).is_relative_to(folder)
         for base in (root, home) if is_outside else (root,):
@@ -39,7 +40,7 @@ def lay_out(upload: Upload, main: str) -> None:
                     raise
     home.mkdir(parents=True, exist_ok=True)
     os.chdir(home)
-    while upload.provided:  # Held in memory, they would count against the student's limit.
+    while upload.provided:  # Each is dropped once written, as it counts against the memory limit.
         name, content = upload.provided.popitem()
         _make_room(Path(name))
         _write(Path(name), content)
@@ -48,8 +49,9 @@ def lay_out(upload: Upload, main: str) -> None:
 class OwnPaths:
     """Points the paths of a student's own computer, or of Colab, at the files that are here.
 
-    A text such as "/home/" may also be what an assignment is about. So outside Colab's notebooks,
-    a path changes only if the code names a data file, and a folder only outside any function.
+    A string such as "/home/" may also be mere data. So unless it is under Colab's /content, a path
+    is changed only if the code names one of the data files, and the path of a folder that is not
+    here only at the top level.
     """
 
     def __init__(self, home: str, source: Source) -> None:
@@ -65,7 +67,7 @@ class OwnPaths:
 
     @cached_property
     def _by_name(self) -> dict[str, Path]:
-        """Of two with one name, the nearer to the top."""
+        """The data files and folders. Of two with one name, the one that is less deep."""
         paths = sorted(self.home.rglob("*"), key=lambda path: len(path.parts), reverse=True)
         return {path.name: path for path in paths if path.suffix not in (".py", ".ipynb")}
 
@@ -78,8 +80,8 @@ class OwnPaths:
         return self._names_data or (self.source.is_notebook and "/content" in self.source.text)
 
     def _here(self, text: str, statement: ast.stmt) -> str:
-        """What to write in its place, if anything."""
-        if text.startswith(str(self.home)):  # A script's statements run many times.
+        """The path to use in place of this string. Empty if the string should stay."""
+        if text.startswith(str(self.home)):  # Replaced already: a script is run many times.
             return ""
         *folders, name = re.split(r"[\\/]", text.rstrip("\\/"))
         found, is_colab = self._by_name.get(name), _COLAB_FOLDER.match(text)

@@ -28,13 +28,14 @@ from autograder.worker.parse import (
     is_main_guard,
     is_stub,
     parse,
+    statements_of,
 )
 from autograder.worker.raised import describe
 from autograder.worker.source_text import source_text
 
 # Relative imports need packages, so each folder of the upload is one, under this name.
 _ROOT_PACKAGE = "__upload__"
-_DOT = "\u2024"  # Stands for a dot in a folder's name.
+_DOT = "\u2024"  # Replaces a dot in a folder's name, which would divide the package's name.
 _EARLIER_OUTPUT = re.compile(r"\b(_{1,3}|_\d+|Out)\b")
 
 
@@ -46,11 +47,12 @@ class Loader:
         self.send = send
         self.main = next(iter(request.files.values()))
         self._modules: dict[str, ModuleType] = {}  # By file, whatever name it is imported by.
-        # The last function that each part's name stood for, by file and name.
+        # The last function that each part's name stood for, by file and name. A top-level line
+        # such as `f = f(x)` would otherwise lose it.
         self._callables: dict[tuple[str, str], object] = {}
         self._is_in_script = False
-        self._running: Starting | None = None
-        self._being_run: set[str] = set()  # By %run.
+        self._running: Starting | None = None  # The statement that was last announced.
+        self._being_run: set[str] = set()  # By %run, so that a file cannot run itself for ever.
 
     def load(self) -> None:
         lay_out(self.upload, self.main)
@@ -79,11 +81,11 @@ class Loader:
             return partial(self._run_script, file)
         names = self.namespace(module)
         if not callable(names.get(spelled)) and (file, spelled) in self._callables:
-            return self._callables[file, spelled]  # It was lost to a line such as `f = f(x)`.
+            return self._callables[file, spelled]
         return names[spelled]
 
     def as_variable(self, found: object) -> object:
-        """After `total = total()`, part() gives the function. A check on a variable wants this."""
+        """After `total = total()`, part() gives the function. This gives the number for it."""
         for (file, name), function in self._callables.items():
             if function is found and file in self._modules:
                 return vars(self._modules[file]).get(name, found)
@@ -103,10 +105,8 @@ class Loader:
         """The text of a part, or of any top-level definition. Raises KeyError if there is none."""
         files = list(self.request.files.values())
         if part := self.settings.functions.get(name):
-            files, name = (
-                [self.request.files[self.settings.module_of(name)]],
-                self.request.spelled[name],
-            )
+            files = [self.request.files[self.settings.module_of(name)]]
+            name = self.request.spelled[name]
             if part.script:
                 return self.upload.sources[files[0]].text
         for file in files:
@@ -145,7 +145,7 @@ class Loader:
             sys.modules[module.__name__] = self._module(file, module)
 
     def _prefer_own_modules(self) -> None:
-        """A helper named queue.py hides the standard one, though a library has imported that."""
+        """Let a student's queue.py hide the standard module, even if that is imported already."""
         for importer in self.request.files.values():
             for name in self.upload.sources[importer].imported_names() & sys.stdlib_module_names:
                 beside = posixpath.join(posixpath.dirname(importer), f"{name}.py")
@@ -175,7 +175,7 @@ class Loader:
         return self._modules[file]
 
     def _name_for(self, file: str) -> str:
-        """The assignment's name for it, so that pickles agree, unless that means another module."""
+        """The module's name. The assignment's own is preferred, since pickles record it."""
         graded = (module for module, each in self.request.files.items() if each == file)
         name = next(graded, PurePosixPath(file).stem)
         is_taken = name in sys.modules or name in sys.stdlib_module_names
@@ -183,7 +183,7 @@ class Loader:
         return f"submitted_{name}" if is_taken or means_another else name
 
     def _run_script(self, file: str, *arguments: object) -> None:
-        """As `python FILE ARGUMENTS` would, so the helper modules start afresh too."""
+        """Run it as `python FILE ARGUMENTS` would, with its helper modules loaded afresh."""
         loaded, argv = self._modules, sys.argv
         set_aside = {"__main__": sys.modules["__main__"]} | _unregister(loaded)
         self._modules, self._is_in_script = {}, True
@@ -207,7 +207,7 @@ class Loader:
         self._run_statements(file, vars(module))
 
     def _run_statements(self, file: str, names: dict[str, Any]) -> None:
-        statements = parse(file, self.upload.sources[file]).statements
+        statements = statements_of(self.upload, file)
         in_scope, importing = self._in_scope(file, statements), self._running
         execute = self._executor(file, names)
         for position, statement in enumerate(statements):
@@ -224,7 +224,7 @@ class Loader:
                 for name in self.request.spelled.values():
                     if callable(names.get(name)):
                         self._callables[file, name] = names[name]
-        if importing:  # The statement that imported this file goes on, and is to blame from here.
+        if importing:  # Any trouble from here on is that of the statement that imported this file.
             self._announce(importing)
 
     def _announce(self, statement: Starting) -> None:
@@ -236,7 +236,7 @@ class Loader:
         source = self.upload.sources[file]
         parsed, own_paths = parse(file, source), OwnPaths(self.home, source)
         has_await = re.search(r"\b(async|await)\b", source.text) and awaits(parsed.statements)
-        # Keeping every cell's value would count against the memory limit of all notebooks.
+        # Cells' values count against the memory limit, so they are kept only if the code uses any.
         shown = parsed.cell_ends if _EARLIER_OUTPUT.search(source.text) else {}
 
         def execute(statement: ast.stmt) -> None:
@@ -278,7 +278,7 @@ class Loader:
         return next((each for each in frames if each in self.upload.sources), self.main)
 
     def _in_scope(self, file: str, statements: list[ast.stmt]) -> set[int]:
-        """The positions of those to run: all, unless an earlier worker ran out of time."""
+        """The positions of the statements to run: all, unless an earlier worker ran out of time."""
         chosen = set(range(len(statements)))
         if self.request.scope != "everything":
             chosen = {position for position in chosen if _only_defines(statements[position])}
@@ -301,7 +301,7 @@ def _annotation(text: str) -> object:
 
 
 def _unregister(modules: dict[str, ModuleType]) -> dict[str, ModuleType]:
-    """Take them out of sys.modules, and return what was there."""
+    """Take these modules out of sys.modules, and return the entries that they had."""
     names = [name for name, module in sys.modules.items() if module in modules.values()]
     return {name: sys.modules.pop(name) for name in names}
 

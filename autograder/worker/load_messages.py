@@ -11,6 +11,8 @@ from autograder.worker.messages import Error, Message, Place, Short
 MAX_TIED_VERSIONS = 5  # More than this are not each graded.
 
 Step = tuple[Short, int]  # A file, and the position of a top-level statement in it.
+# Which top-level statements to run. It narrows as workers run out of time: from all of them, to
+# the definitions and what the graded parts depend on, to the definitions alone.
 Scope = Literal["everything", "needed", "definitions"]
 
 
@@ -22,7 +24,7 @@ class Survey(Message):
 class Load(Message):
     upload: Upload
     settings: Settings
-    files: dict[str, str]
+    files: dict[str, str]  # These two are as in Surveyed.
     spelled: dict[str, str]
     scope: Scope
     skip: set[Step]  # These stopped an earlier worker.
@@ -30,12 +32,13 @@ class Load(Message):
 
 class Lint(Message):
     upload: Upload  # Its candidates are the files to check.
-    parts: list[str]  # Every accepted name of every graded part.
+    parts: dict[str, list[str]]  # The accepted names of each graded part.
+    dictated: dict[str, list[str]]  # See signatures.py.
 
 
 class Linted(Message):
     score: float  # Out of 10.
-    count: int
+    count: int  # Of all the messages.
     first_messages: list[tuple[Place, str]]
 
 
@@ -65,7 +68,9 @@ class Conditional(Struct, array_like=True):
 
 
 class Surveyed(Message):
-    main: str
+    """An upload's outline."""
+
+    main: str  # The first of `files`.
     files: dict[str, str]  # The file that is graded as each module of assignment.toml.
     used: list[str]  # Those, and the helper modules that they import.
     others: list[str]  # Unused files that have work on some of the parts too.
@@ -73,16 +78,18 @@ class Surveyed(Message):
     written: list[str]  # The parts that are more than stubs.
     spelled: dict[str, str]  # The name that each part goes by.
     broken: list[Broken]
-    imports: list[tuple[str, Place]]
-    header: str
+    imports: list[tuple[str, Place]]  # Of third-party libraries.
+    header: str  # The opening comments and strings.
     definitions: list[tuple[str, Place, bool]]  # With whether each is at the top level.
-    ignored_stubs: list[tuple[str, Place]]
+    ignored_stubs: list[tuple[str, Place]]  # Left below a written definition of the same name.
     conditionals: list[Conditional]
     redefinitions: dict[str, list[Redefinition]]  # By part.
     breaches: dict[str, tuple[str, Place]]  # By part: an entry of its `forbid`, and where.
 
 
 class Starting(Message):
+    """Sent before each top-level statement, so that the grader knows which one stops a worker."""
+
     step: Step
     line: int
 

@@ -11,11 +11,13 @@ HOOK = "__jupyter__"  # The builtin through which translated magics reach jupyte
 
 # A magic or a shell command that goes on over several lines, each ending in a backslash.
 _CONTINUED = re.compile(r"^[ \t]*(?:\w[\w, ]{0,80}= *)?[%!](?:.*\\\n)+.*", re.M)
+_OS = "__import__('os')"
 _PYLAB = (
     "import numpy, matplotlib, numpy as np; from matplotlib import pylab, pyplot, pyplot as plt"
 )
-_OS = "__import__('os')"
 _PYLAB_ALL = "; from matplotlib.pylab import *; from numpy import *"
+# The options of %timeit, which come before the statement. Some take a value.
+_OPTIONS = re.compile(r"(?:(?:-[a-z]*?[nrpv] *\w+|-[a-z]+) +)*")
 
 
 def as_python(text: str) -> str:
@@ -29,7 +31,7 @@ def as_python(text: str) -> str:
     above = text[: len(text) - len(text.lstrip())].count("\n")
     try:
         return "\n" * above + str(TransformerManager().transform_cell(text))  # type: ignore[no-untyped-call]
-    except Exception:  # Its tokenizer gives up in many ways. Python's will name the error.
+    except Exception:  # IPython raises many kinds. Python's own parser will name the error.
         return text
 
 
@@ -42,25 +44,25 @@ class Magics(ast.NodeTransformer):
         return node
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST | list[ast.stmt]:
-        statements = self._meaning(node.value)
+        statements = self._translated(node.value)
         if statements is None:
             return self.generic_visit(node)
         return statements or ast.copy_location(ast.Pass(), node)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
-        match self._meaning(node):
+        match self._translated(node):
             case None:
                 return self.generic_visit(node)
             case [ast.Expr(value)]:  # x = %time f()
                 return value
-        return ast.copy_location(ast.List([], ast.Load()), node)  # files = !ls
+        return ast.copy_location(ast.List([], ast.Load()), node)  # Other magics give an empty list.
 
     def _parse(self, code: str) -> list[ast.stmt]:
         tree = ast.parse(as_python(code))
         self.generic_visit(tree)
         return tree.body
 
-    def _meaning(self, call: ast.expr) -> list[ast.stmt] | None:
+    def _translated(self, call: ast.expr) -> list[ast.stmt] | None:
         """The statements that a magic stands for. None if the call is no magic."""
         match call:
             case ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython")), method), arguments):
@@ -72,11 +74,15 @@ class Magics(ast.NodeTransformer):
                 code = f"{name} = {START_CAPTURE}\n{body}\n{END_CAPTURE}"
             case "run_cell_magic", [name, _, body] if name in PYTHON_CELL_MAGICS:
                 code = body
+            case "run_cell_magic", ["timeit", line, body]:
+                code = _timeit(f"{line} \n{body}")
             case "run_line_magic", [name, line]:
                 code = _line_magic(name, line)
             case "magic", [whole]:  # From an old nbconvert.
                 code = _line_magic(*whole.partition(" ")[::2])
             case "system", [command] if command.startswith(("mkdir ", "unzip ")):
+                code = f"{HOOK}.shell({command!r})"
+            case "getoutput", [command]:  # files = !ls
                 code = f"{HOOK}.shell({command!r})"
             case _:
                 code = ""
@@ -92,10 +98,16 @@ def _line_magic(name: str, line: str) -> str:
     match name:
         case "time" | "prun":
             return "" if name == "prun" and line.startswith("-") else line
+        case "timeit":
+            return _timeit(line)
+        case "pwd":
+            return f"{_OS}.getcwd()"
+        case "env" if re.fullmatch(r"\w*", line):
+            return f"{_OS}.environ.get({line!r}, '')" if line else f"dict({_OS}.environ)"
         case "env" | "set_env" if re.match(r"\w+[= ]", line):
             variable, value = re.split(" *[= ] *", line, maxsplit=1)
             return f"{_OS}.environ[{variable!r}] = {value!r}"
-        case "cd":  # A folder that is not in the upload is taken to be the one that holds it.
+        case "cd":  # Only into a folder of the upload. Any other is on the student's computer.
             path = repr(line.strip("'\""))
             is_below = re.match(r"['\"]?(\./)?\w|['\"]?/content", line)
             return f"{_OS}.path.isdir({path}) and {_OS}.chdir({path})" if is_below else ""
@@ -113,6 +125,16 @@ def _line_magic(name: str, line: str) -> str:
     return ""
 
 
+def _timeit(line: str) -> str:
+    """It runs only if its result is asked for: as a value with -o, or in a variable with -v."""
+    statement = _OPTIONS.sub("", line.lstrip(" "), count=1)
+    options = line.removesuffix(statement)
+    call = f"{HOOK}.timeit({statement!r})"
+    if variable := re.search(r"v *([A-Za-z_]\w*)", options):
+        return f"({variable[1]} := {call})"
+    return call if "o" in options else ""
+
+
 def _run_as_import(statement: ast.stmt) -> ast.stmt:
     """A top-level %run becomes `from FILE import *`, which every analysis of names can follow."""
     match statement:
@@ -126,7 +148,7 @@ def _run_as_import(statement: ast.stmt) -> ast.stmt:
 
 
 def as_executed(statement: ast.stmt) -> ast.stmt:
-    """Undoes _run_as_import."""
+    """The statement to run: the %run itself, where _run_as_import made an import of one."""
     if isinstance(statement, ast.ImportFrom):
         return getattr(statement.names[0], "stands_for", statement)
     return statement

@@ -50,7 +50,7 @@ def local_names(
 def changed_by(statement: ast.stmt) -> set[str]:
     """The globals that it changes in place, as `a[0] = 1` and `a.sort()` do.
 
-    For a function, those that a call may change or set.
+    For a function's definition, those that calling it may change or set.
     """
     changed = set(declared_global(statement))
     for node in ast.walk(statement):
@@ -66,21 +66,18 @@ def changed_by(statement: ast.stmt) -> set[str]:
 def changed_through_calls(statements: list[ast.stmt]) -> list[set[str]]:
     """For each statement, the globals that are changed by the file's functions that it calls."""
     functions = {each.name: each for each in statements if isinstance(each, DEFINITIONS)}
-    reads = {name: names_in(function, ast.Load) for name, function in functions.items()}
     changes = []
     for statement in statements:
-        called = [] if isinstance(statement, DEFINITIONS) else list(names_in(statement, ast.Load))
+        called = [] if isinstance(statement, DEFINITIONS) else [*_read_by(statement) & {*functions}]
         for name in called:
-            called += reads.get(name, set()).intersection(functions).difference(called)
-        changes.append(
-            {each for name in called if name in functions for each in changed_by(functions[name])}
-        )
+            called += _read_by(functions[name]).intersection(functions).difference(called)
+        changes.append({each for name in called for each in changed_by(functions[name])})
     return changes
 
 
 def needed_for(statements: list[ast.stmt], roots: list[str]) -> set[int]:
     """The positions of the statements that the roots depend on, with calls such as `setup()`."""
-    # Each round may keep a call, which reads further names, which need further statements.
+    # Each round may add a call, whose own names may need more statements in the next round.
     indirect, kept = changed_through_calls(statements), set[int]()
     imported = bindings(*(each for each in statements if isinstance(each, IMPORTS)))
     while True:
@@ -94,11 +91,17 @@ def needed_for(statements: list[ast.stmt], roots: list[str]) -> set[int]:
 
 
 @cache
+def _read_by(statement: ast.stmt) -> set[str]:
+    return names_in(statement, ast.Load)
+
+
+@cache
 def declared_global(node: ast.AST) -> set[str]:
     return {name for each in ast.walk(node) if isinstance(each, ast.Global) for name in each.names}
 
 
 def _root(node: ast.expr) -> str:
+    """The `a` of a.b[0].c. Empty if the expression does not begin with a name."""
     while isinstance(node, ast.Attribute | ast.Subscript):
         node = node.value
     return node.id if isinstance(node, ast.Name) else ""

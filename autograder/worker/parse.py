@@ -3,17 +3,17 @@
 import ast
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from types import CodeType
 
-from autograder.common.statements import DEFINITIONS, is_future_import, one_import_each
+from autograder.common.statements import DEFINITIONS, IMPORTS, is_future_import, one_import_each
 from autograder.common.text import clip
 from autograder.intake.notebook import NBCONVERT_CELL
-from autograder.intake.upload import Source
+from autograder.intake.upload import Source, Upload
 from autograder.worker.load_messages import Broken
 from autograder.worker.magics import Magics, as_python
 from autograder.worker.messages import Place
@@ -46,11 +46,18 @@ _REPAIRS: tuple[Callable[[str], str], ...] = (
 
 @dataclass
 class Parsed:
+    """A file's top level. Each import has one name, and each magic has become plain Python."""
+
     statements: list[ast.stmt] = field(default_factory=list)
     broken: list[Broken] = field(default_factory=list)
     ignored_stubs: list[tuple[str, Place]] = field(default_factory=list)
     # Each statement that ends a notebook's cell, with the N of the cell's `In [N]`.
     cell_ends: dict[ast.stmt, int] = field(default_factory=dict)
+
+    @cached_property
+    def imports(self) -> list[ast.Import | ast.ImportFrom]:
+        """Those inside functions and blocks too."""
+        return [each for each in _with_nested(self.statements) if isinstance(each, IMPORTS)]
 
 
 def compiled(statements: list[ast.stmt], file: str, keeps_value: bool = False) -> CodeType:
@@ -75,10 +82,18 @@ def module_of(statement: ast.AST) -> str:
     return "." * statement.level + (statement.module or "")
 
 
+def first_line(statement: ast.stmt) -> int:
+    """A definition's `lineno` is that of its `def`, below any decorators."""
+    return min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
+
+
 def is_main_guard(statement: ast.stmt) -> bool:
     match statement:
-        case ast.If(ast.Compare(left, [ast.Eq()], [right])):
-            return {ast.unparse(left), ast.unparse(right)} == {"__name__", "'__main__'"}
+        case ast.If(
+            ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")])
+            | ast.Compare(ast.Constant("__main__"), [ast.Eq()], [ast.Name("__name__")])
+        ):
+            return True
     return False
 
 
@@ -100,7 +115,12 @@ def is_stub(statement: ast.AST) -> bool:
     return False
 
 
+def statements_of(upload: Upload, file: str) -> list[ast.stmt]:
+    return parse(file, upload.sources[file]).statements
+
+
 def parse(file: str, source: Source) -> Parsed:
+    """Each file is parsed once, so all callers share the result."""
     cells = tuple((line - 1, source.prompts.get(number, number)) for line, number in source.cells)
     return _parse(file, source.text, cells, source.is_export)
 
@@ -119,7 +139,8 @@ def _parse(file: str, text: str, cells: tuple[tuple[int, int], ...], is_export: 
         cells = tuple((at, int(mark[1] or count)) for count, (at, mark) in enumerate(marks, 1))
     for (start, prompt), (end, _) in pairwise([(0, 0), *cells, (len(lines), 0)]):
         try:
-            # IPython's transformer takes quadratic time, so a whole file goes by blocks.
+            # Repairs use IPython, which takes quadratic time, so a plain file is repaired only
+            # block by block.
             statements = _repaired(lines, start, end) if cells else _statements(text)
         except PARSE_ERRORS:
             _parse_by_blocks(parsed, file, lines, start, end)
@@ -127,7 +148,8 @@ def _parse(file: str, text: str, cells: tuple[tuple[int, int], ...], is_export: 
         parsed.statements += statements
         if cells and statements and not _is_silenced(statements[-1], lines):
             parsed.cell_ends[statements[-1]] = prompt
-    if is_export:  # Colab makes a string of each text cell, whose LaTeX may not be valid in one.
+    # Colab exports each text cell as a string, in which LaTeX's backslashes may be bad escapes.
+    if is_export:
         parsed.broken = [
             each for each in parsed.broken if each.name or _BAD_ESCAPE not in each.error
         ]
@@ -135,6 +157,15 @@ def _parse(file: str, text: str, cells: tuple[tuple[int, int], ...], is_export: 
     _soften_annotations(parsed)
     _drop_late_stubs(parsed, file)
     return parsed
+
+
+def _with_nested(statements: list[ast.stmt]) -> Iterator[ast.AST]:
+    """As ast.walk, but far quicker, since it goes into no expression."""
+    pending: list[ast.AST] = list(statements)
+    for node in pending:
+        yield node
+        for block in ("body", "handlers", "orelse", "finalbody", "cases"):
+            pending += getattr(node, block, ())
 
 
 def _is_silenced(statement: ast.stmt, lines: list[str]) -> bool:
@@ -153,6 +184,7 @@ def _statements(text: str, start: int = 0) -> list[ast.stmt]:
 
 
 def _repaired(lines: list[str], start: int, end: int) -> list[ast.stmt]:
+    """Parse these lines as they stand, or else with magics translated and whitespace mended."""
     text = "\n".join(lines[start:end]) + "\n"
     with suppress(*PARSE_ERRORS):
         return _statements(text, start)
@@ -165,11 +197,14 @@ def _repaired(lines: list[str], start: int, end: int) -> list[ast.stmt]:
 
 
 def _soften_annotations(parsed: Parsed) -> None:
-    """Have each evaluated by the loader's hook, so that one that fails just stays text."""
+    """Pass each annotation to the loader's hook as text, so that a bad one raises nothing."""
     futures = [each for each in parsed.statements if is_future_import(each)]
     stay_text = "annotations" in bindings(*futures)
     parsed.statements = [each for each in parsed.statements if not is_future_import(each)]
-    for node in ast.walk(ast.Module(parsed.statements, [])):
+    nodes = list(_with_nested(parsed.statements))
+    for node in nodes:
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            nodes += ast.iter_child_nodes(node.args)
         for slot in ("annotation", "returns"):
             if annotation := getattr(node, slot, None):
                 text = ast.Constant(ast.unparse(annotation))
@@ -195,14 +230,14 @@ def _drop_late_stubs(parsed: Parsed, file: str) -> None:
 
 
 def _parse_by_blocks(parsed: Parsed, file: str, lines: list[str], first: int, end: int) -> None:
-    """A block runs from one line at the left margin to the next. Those lines are its edges."""
+    """Parse what can be parsed. A block runs from one unindented line, an edge, to the next."""
     edges = [first, *(at for at in range(first + 1, end) if _BLOCK_START.match(lines[at])), end]
     position = 0
     while position < len(edges) - 1:
         start, ends = edges[position], edges[position + 1 : position + 1 + MAX_JOINED_BLOCKS]
         if len(parsed.broken) < MAX_BROKEN:
             position += _take_block(parsed, file, lines, start, ends)
-        else:  # Mostly not Python, so look only for what matters.
+        else:  # The file is mostly not Python, so look only for definitions and imports.
             if _OPENS_CODE.match(lines[start]):
                 _take_block(parsed, file, lines, start, ends[:1])
             position += 1
@@ -210,8 +245,11 @@ def _parse_by_blocks(parsed: Parsed, file: str, lines: list[str], first: int, en
 
 
 def _take_block(parsed: Parsed, file: str, lines: list[str], start: int, ends: list[int]) -> int:
-    """Parse one block and say how many edges it spans: a string or bracket may cross several."""
-    errors = []
+    """Add one block to `parsed`, as statements or as broken, and return how many ends it took.
+
+    A block with an open string or bracket is tried again up to each later end.
+    """
+    errors: list[Exception] = []
     for span, end in enumerate(ends, 1):
         try:
             parsed.statements += _repaired(lines, start, end)
@@ -224,22 +262,27 @@ def _take_block(parsed: Parsed, file: str, lines: list[str], start: int, ends: l
     span = len(errors) if "unicode error" in str(errors[-1]) else 1
     cause = errors[span - 1]
     line = min(start + (getattr(cause, "lineno", 1) or 1), ends[span - 1])
-    message = getattr(cause, "msg", "this code is too complex for Python to read")
-    if "unicode error" in message:
-        message = _BAD_ESCAPE
-    elif re.match(r"([<=>])\1{6}( |$)", lines[line - 1]):
-        message = "git left a merge conflict here. Keep one side, and delete the marker lines"
-    message = re.sub(r"line (\d+)", lambda found: f"line {int(found[1]) + start}", message)
-    # The error belongs to the block's own definition, unless that turns out to be whole above it.
-    opening = lines[line - 1 if _salvage(parsed, lines, start, line - 1) else start]
+    # The error belongs to what the block defines, unless that is complete above the faulty line.
+    opening = lines[line - 1 if _keep_code_above(parsed, lines, start, line - 1) else start]
     owner = _DEFINITION.match(opening) or _ASSIGNMENT.match(opening)
-    summary = clip(f"{type(cause).__name__}: {message}", 300)
+    summary = _summary(cause, lines[line - 1], start)
     parsed.broken.append(Broken(Place(file, line), summary, owner[1] if owner else ""))
     return span
 
 
-def _salvage(parsed: Parsed, lines: list[str], start: int, stray: int) -> bool:
-    """Keep the finished code above a line that is indented by accident."""
+def _summary(error: Exception, faulty_line: str, start: int) -> str:
+    """Python's message, in plainer words where it misleads, and with the file's line numbers."""
+    message = getattr(error, "msg", "this code is too complex for Python to read")
+    if "unicode error" in message:
+        message = _BAD_ESCAPE
+    elif re.match(r"([<=>])\1{6}( |$)", faulty_line):
+        message = "git left a merge conflict here. Keep one side, and delete the marker lines"
+    message = re.sub(r"line (\d+)", lambda found: f"line {int(found[1]) + start}", message)
+    return clip(f"{type(error).__name__}: {message}", 300)
+
+
+def _keep_code_above(parsed: Parsed, lines: list[str], start: int, stray: int) -> bool:
+    """Keep the code above a line that is indented by accident, if it is finished."""
     try:
         above = _repaired(lines, start, stray)
     except PARSE_ERRORS:

@@ -5,14 +5,13 @@ import ast
 from autograder.common.statements import DEFINITIONS, IMPORTS
 from autograder.intake.upload import Upload
 from autograder.worker.names import bindings
-from autograder.worker.parse import is_main_guard, module_of, parse
+from autograder.worker.parse import first_line, is_main_guard, module_of, statements_of
 
 
 def source_text(upload: Upload, file: str, name: str, importers: tuple[str, ...] = ()) -> str:
     """Its last definition, or every statement that sets it. Empty if the file has neither."""
-    source, texts = upload.sources[file], list[str]()
-    lines = source.text.split("\n")
-    for statement in parse(file, source).statements:
+    lines, texts = upload.sources[file].text.split("\n"), list[str]()
+    for statement in statements_of(upload, file):
         bound = bindings(statement)
         if isinstance(statement, ast.ImportFrom) and bound.keys() & {name, "*"}:
             helper = upload.helper(file, module_of(statement))
@@ -23,7 +22,5 @@ def source_text(upload: Upload, file: str, name: str, importers: tuple[str, ...]
         elif name in bound and not (isinstance(statement, IMPORTS) or is_main_guard(statement)):
             if isinstance(statement, DEFINITIONS):
                 texts.clear()
-            decorators = getattr(statement, "decorator_list", [])
-            first = min(node.lineno for node in [statement, *decorators])
-            texts.append("\n".join(lines[first - 1 : statement.end_lineno]))
+            texts.append("\n".join(lines[first_line(statement) - 1 : statement.end_lineno]))
     return "\n".join(texts)

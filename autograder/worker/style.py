@@ -4,15 +4,20 @@ import ast
 import os
 import re
 import sys
+from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from autograder.common.statements import DEFINITIONS
-from autograder.intake.upload import IPYTHON_SYNTAX, Source, Upload
+from autograder.intake.upload import IPYTHON_SYNTAX, Source
 from autograder.worker.choose import imports
 from autograder.worker.load_messages import Lint, Linted
 from autograder.worker.messages import Place
-from autograder.worker.names import bindings
-from autograder.worker.parse import parse
+from autograder.worker.signatures import MUTABLE_DEFAULT, graded_definitions, parameters
+
+if TYPE_CHECKING:
+    from pylint.message import Message
 
 MAX_MESSAGES = 10
 # These depend on the file's name or place, on what is installed, or on Python's version.
@@ -20,10 +25,12 @@ _DISABLED = """
     import-error no-name-in-module relative-beyond-top-level deprecated-module deprecated-method
     deprecated-class deprecated-argument deprecated-decorator deprecated-attribute
 """
-# These are excused on a graded part's signature, which is the assignment's choice.
-_DICTATED = """
-    invalid-name disallowed-name redefined-builtin dangerous-default-value too-many-arguments
-    too-many-positional-arguments too-few-public-methods keyword-arg-before-vararg
+# These quote a name, and are excused if the assignment chose that name.
+_ABOUT_A_NAME = ("invalid-name", "disallowed-name", "redefined-builtin")
+# These are excused on a signature that has no more parameters than the assignment's.
+_ABOUT_THE_SHAPE = """
+    too-many-arguments too-many-positional-arguments too-few-public-methods
+    keyword-arg-before-vararg
 """
 # What a message of each category takes from pylint's score, divided by the number of statements.
 _COSTS = {"error": 50, "warning": 10, "refactor": 10, "convention": 10}
@@ -56,13 +63,11 @@ def lint(request: Lint) -> Linted:
     reporter = CollectingReporter()
     arguments = [f"--{option}={value}" for option, value in options.items()]
     run = Run([*arguments, *(f"{name}.py" for name in files)], reporter, exit=False)
-    signatures = {
-        name: _signature_lines(upload, file, request.parts) for name, file in files.items()
-    }
+    excuses = {name: set(_excuses(request, file)) for name, file in files.items()}
     kept = [
         each
         for each in sorted(reporter.messages, key=lambda each: (each.module, each.line or 0))
-        if not (each.symbol in _DICTATED.split() and each.line in signatures.get(each.module, ()))
+        if (each.line, _subject(each)) not in excuses.get(each.module, ())
     ]
     messages = [
         (Place(files[each.module], each.line or 1), f"{each.msg[:200]} ({each.symbol})")
@@ -71,28 +76,41 @@ def lint(request: Lint) -> Linted:
     ]
     stats = run.linter.stats
     score: float = stats.global_note
-    if len(kept) < len(reporter.messages) and not stats.fatal:
+    if len(kept) < len(reporter.messages) and not stats.fatal:  # pylint's formula, for the rest.
         score = max(0, 10 - sum(_COSTS.get(each.category, 0) for each in kept) / stats.statement)
     return Linted(round(score, 2), len(messages), messages[:MAX_MESSAGES])
 
 
-def _signature_lines(upload: Upload, file: str, parts: list[str]) -> set[int]:
-    """The lines that open a graded part or a public method of one, or set a graded variable."""
-    defined = bindings(*parse(file, upload.sources[file]).statements)
-    nodes = [node for part in parts for node in defined.get(part, [])]
-    lines: set[int] = set()
-    for node in nodes:
-        if isinstance(node, ast.ClassDef):
-            methods = (each for each in node.body if isinstance(each, ast.FunctionDef))
-            nodes += [each for each in methods if not re.match("_[^_]", each.name)]
-        lines.add(first := vars(node)["lineno"])
-        if isinstance(node, DEFINITIONS):
-            lines.update(range(first, node.body[0].lineno))
-    return lines
+def _subject(message: "Message") -> str:
+    """What an excuse has to match: the name that the message quotes, or else its kind."""
+    quoted = re.search(r"""["'](\w+)["']""", message.msg)
+    return quoted[1] if quoted and message.symbol in _ABOUT_A_NAME else message.symbol
+
+
+def _excuses(request: Lint, file: str) -> Iterator[tuple[int, str]]:
+    """The line and the subject of each message that the assignment's own signatures would cause."""
+    for label, node in graded_definitions(file, request.upload.sources[file], request.parts):
+        if label not in request.dictated and label not in request.parts:
+            continue  # A method that the student added.
+        dictated = request.dictated.get(label, [])
+        subjects = request.parts.get(label, [label.rpartition(".")[2]]).copy()
+        subjects += [each.removesuffix(MUTABLE_DEFAULT) for each in dictated]
+        own = parameters(node)
+        if len(own) <= len(dictated):
+            subjects += _ABOUT_THE_SHAPE.split()
+        if _mutable_defaults(own) <= _mutable_defaults(dictated):
+            subjects.append("dangerous-default-value")
+        first = vars(node)["lineno"]
+        end = node.body[0].lineno if isinstance(node, DEFINITIONS) else first
+        yield from product(range(first, max(end, first + 1)), subjects)
+
+
+def _mutable_defaults(signature: list[str]) -> int:
+    return sum(each.endswith(MUTABLE_DEFAULT) for each in signature)
 
 
 def _as_linted(source: Source) -> str:
-    """The text with its line numbers kept, less text cells, magics and pylint directives."""
+    """The text without its text cells, magics and pylint directives. No line moves."""
     try:
         ast.parse(source.text)
         has_magics = False

@@ -3,15 +3,23 @@
 import io
 import os
 import random
+import shutil
 import sys
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from autograder.worker.messages import MAX_PRINTED
 
-_TICK_SECONDS = 0.016
+_TICK_SECONDS = 0.016  # The longest step of the clock that stamps files.
+_WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT
+# Python's audit events that come before a change to a file, and how many paths each begins with.
+_CHANGES = {
+    **dict.fromkeys(("open", "os.mkdir", "os.remove", "os.rmdir", "os.truncate"), 1),
+    **dict.fromkeys(("shutil.rmtree", "sqlite3.connect"), 1),
+    "os.rename": 2,
+}
 
 
 class _Sink(io.RawIOBase):
@@ -36,7 +44,7 @@ class _Sink(io.RawIOBase):
 
 
 class Console:
-    """The streams stay the same from call to call, since code may hold on to sys.stdout."""
+    """Standard input and output. The output streams are reused, since code may hold on to them."""
 
     def __init__(self) -> None:
         self._printed = bytearray()
@@ -70,28 +78,67 @@ class Console:
 
 
 class Folder:
-    """The worker's folder. Files that a case is given, or is seen to create, go when it ends."""
+    """The worker's folder. When a case ends, what it changed or deleted there is put back.
+
+    The files that it was given go too, and so do those that it made under `observed`. Other new
+    files stay, since the code may remember having made them, as with a cache.
+
+    A copy of every file would count against the student's limits. So Python's audit hook is used
+    to copy a file only just before it is changed.
+    """
 
     def __init__(self) -> None:
         self.path = Path.cwd()
-        self._replaced: dict[str, bytes | None] = {}  # What was there before the case.
+        self._before: dict[Path, bytes | Literal["folder", "absent", "kept"]] = {}
+        self._is_observed = self._has_hook = self._is_restoring = False
+        if any(not name.endswith((".py", ".ipynb")) for name in os.listdir(self.path)):
+            self._add_hook()
 
     def lay_out(self, name: str, content: bytes) -> None:
         path = self.path / name
-        self._replaced.setdefault(name, path.read_bytes() if path.is_file() else None)
+        self._remember(path, is_temporary=True)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
 
     def end_case(self) -> None:
-        while self._replaced:
-            name, content = self._replaced.popitem()
+        self._is_restoring = True
+        for path, before in sorted(self._before.items()):  # A folder comes before what it holds.
             with suppress(OSError):
-                (self.path / name).unlink(missing_ok=True)
-                if content is not None:
-                    (self.path / name).write_bytes(content)
+                _restore(path, before)
+        self._before.clear()
+        self._is_observed = self._is_restoring = False
 
-    def stamps(self) -> dict[str, int]:
-        """When each file was last written."""
+    def _add_hook(self) -> None:
+        """Only where there are files to look after, since a hook slows Python a little."""
+
+        def hook(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in _CHANGES and (event != "open" or arguments[2] & _WRITE_FLAGS):
+                with suppress(OSError, TypeError, ValueError):  # A descriptor, or a bad name.
+                    for name in arguments[: _CHANGES[event]]:
+                        self._before_change(Path(os.path.abspath(os.fsdecode(name))), event)
+
+        if not self._has_hook:
+            self._has_hook = True
+            sys.addaudithook(hook)
+
+    def _before_change(self, path: Path, event: str) -> None:
+        if path.is_relative_to(self.path) and not self._is_restoring:
+            self._remember(path, self._is_observed)
+            for inside in path.rglob("*") if event in ("os.rename", "shutil.rmtree") else ():
+                self._remember(inside, self._is_observed)
+
+    def _remember(self, path: Path, is_temporary: bool) -> None:
+        """Note what is at the path, unless the case has changed it already."""
+        if path not in self._before:
+            if path.is_file():
+                self._before[path] = path.read_bytes()
+            elif path.is_dir():
+                self._before[path] = "folder"
+            else:
+                self._before[path] = "absent" if is_temporary else "kept"
+
+    def _stamps(self) -> dict[str, int]:
+        """When each file was last written, leaving out the caches of Python and libraries."""
         found = {}
         for folder, subfolders, files in os.walk(self.path):
             subfolders[:] = [name for name in subfolders if not name.startswith((".", "__"))]
@@ -101,7 +148,9 @@ class Folder:
 
     def stamps_before_a_call(self) -> dict[str, int]:
         """Waits until a write would get a later stamp: the clock for files ticks coarsely."""
-        stamps = self.stamps()
+        self._is_observed = True
+        self._add_hook()
+        stamps = self._stamps()
         wait = max(stamps.values(), default=0) / 1e9 + _TICK_SECONDS - time.time()
         time.sleep(min(max(wait, 0), _TICK_SECONDS))
         return stamps
@@ -109,14 +158,27 @@ class Folder:
     def written_since(self, before: dict[str, int]) -> dict[str, str | bytes]:
         """The new and changed files: as text where they are UTF-8, and otherwise as bytes."""
         written: dict[str, str | bytes] = {}
-        for name, _ in sorted(self.stamps().items() - before.items()):
-            if name not in before:
-                self._replaced.setdefault(name, None)
+        for name, _ in sorted(self._stamps().items() - before.items()):
+            if name not in before:  # A library may have made it without an audit event.
+                self._before.setdefault(self.path / name, "absent")
             try:
                 written[name] = (self.path / name).read_text(encoding="utf-8-sig")
             except UnicodeDecodeError:
                 written[name] = (self.path / name).read_bytes()
         return written
+
+
+def _restore(path: Path, before: bytes | str) -> None:
+    if before == "kept":
+        return
+    if path.is_dir() and before != "folder":
+        shutil.rmtree(path)
+    elif path.is_file() and not isinstance(before, bytes):
+        path.unlink()
+    if isinstance(before, bytes):
+        path.write_bytes(before)
+    elif before == "folder":
+        path.mkdir(exist_ok=True)
 
 
 class Chance:

@@ -15,10 +15,10 @@ from autograder.worker import choose
 from autograder.worker.load_messages import Conditional, Redefinition, Survey, Surveyed
 from autograder.worker.messages import Place
 from autograder.worker.names import bindings
-from autograder.worker.parse import is_main_guard, is_stub, parse
+from autograder.worker.parse import is_main_guard, is_stub, parse, statements_of
 from autograder.worker.uses import Uses
 
-MAX_LISTED = 500
+MAX_LISTED = 500  # Lists and names are cut short, so that a huge upload has a small outline.
 
 
 def survey(request: Survey) -> Surveyed:
@@ -28,19 +28,19 @@ def survey(request: Survey) -> Surveyed:
     graded = list(dict.fromkeys(files.values()))
     main, used = graded[0], choose.with_helpers(upload, graded)
     parsed = [parse(file, upload.sources[file]) for file in used]
-    # A notebook that makes the graded file may have the opening comment.
-    headed = [main, *{upload.sources[main].written_by} & upload.sources.keys()]
+    # If a notebook writes the graded file with %%writefile, the opening comment may be in either.
+    with_header = [main, *{upload.sources[main].written_by} & upload.sources.keys()]
     outline = Surveyed(
         main=main,
         files=files,
         used=used[:MAX_LISTED],
-        others=list(islice(_others(upload, settings, [*used, *headed]), 10)),
+        others=list(islice(_others(upload, settings, [*used, *with_header]), 10)),
         tied=next((choice.tied for choice in choices.values() if choice.tied), []),
         written=[],
         spelled={part: part for part in settings.functions},
         broken=[block for each in parsed for block in each.broken][:MAX_LISTED],
         imports=[found for file in used for found in _libraries(upload, file, files)][:MAX_LISTED],
-        header="\n".join(_header(upload, file) for file in headed)[:20_000],
+        header="\n".join(_header(upload, file) for file in with_header)[:20_000],
         definitions=[found for file in graded for found in _definitions(upload, file)][:MAX_LISTED],
         ignored_stubs=[stub for each in parsed for stub in each.ignored_stubs][:MAX_LISTED],
         conditionals=[found for file in used for found in _conditionals(upload, file)][:MAX_LISTED],
@@ -55,30 +55,27 @@ def survey(request: Survey) -> Surveyed:
 
 def _add_parts(outline: Surveyed, request: Survey, file: str, parts: list[str]) -> None:
     upload, settings = request.upload, request.settings
-    offered = choose.offered(upload, file)
+    is_written = choose.all_names(upload, file, set())
     redefined = list(islice(_redefinitions(upload, file), MAX_LISTED))
     for part in parts:
         declared = settings.functions[part]
-        # A written alias beats the template's stub.
-        name = max(settings.names()[part], key=lambda name: offered.get(name, -1))
+        # Of the part's accepted names: one that is written, or else one that is a stub.
+        name = max(settings.names()[part], key=lambda name: is_written.get(name, -1))
         outline.spelled[part] = name
-        if choose.is_written_script(upload, file) if declared.script else offered.get(name):
+        if choose.is_written_script(upload, file) if declared.script else is_written.get(name):
             outline.written.append(part)
         if declared.forbid or redefined:
             uses = Uses(upload, outline.files, name, file, declared.script)
             if breach := uses.first(declared.forbid):
                 outline.breaches[part] = breach
-            # A variable or a script sets its names in order. A function sees only the last value.
+            # Only a function or a class is harmed by a redefinition, since it runs after the whole
+            # file. A variable or a script sees each value in its turn.
             is_definition = any(
                 isinstance(each, DEFINITIONS) and each.name == name
-                for each in _statements(upload, file)
+                for each in statements_of(upload, file)
             )
             found = [each for each in redefined if (each.name, file, None) in uses.globals]
             outline.redefinitions[part] = found[:3] if is_definition else []
-
-
-def _statements(upload: Upload, file: str) -> list[ast.stmt]:
-    return parse(file, upload.sources[file]).statements
 
 
 def _others(upload: Upload, settings: Settings, used: list[str]) -> Iterator[str]:
@@ -87,7 +84,7 @@ def _others(upload: Upload, settings: Settings, used: list[str]) -> Iterator[str
     has_script = any(part.script for part in settings.functions.values())
     for file in upload.candidates:
         if file not in used:
-            own = choose.offered(upload, file, closed=set(upload.sources))
+            own = choose.own_names(upload, file)
             if any(map(own.get, names)) or (has_script and choose.is_written_script(upload, file)):
                 yield file
 
@@ -109,7 +106,7 @@ def _libraries(upload: Upload, file: str, files: dict[str, str]) -> Iterator[tup
 
 def _header(upload: Upload, file: str) -> str:
     """The comments and strings above the first definition, even if imports come first."""
-    text, statements = upload.sources[file].text, _statements(upload, file)
+    text, statements = upload.sources[file].text, statements_of(upload, file)
     opening = takewhile(lambda statement: not isinstance(statement, DEFINITIONS), statements)
     strings = [
         str(statement.value.value)
@@ -123,20 +120,21 @@ def _header(upload: Upload, file: str) -> str:
 
 
 def _conditionals(upload: Upload, file: str) -> Iterator[Conditional]:
-    for statement in _statements(upload, file):
+    """The names that may be missing since they are set under a main guard or in a `try`."""
+    for statement in statements_of(upload, file):
         if is_main_guard(statement):
             for name, nodes in bindings(statement).items():
                 yield Conditional(name[:100], _place(file, nodes[0]), "main guard")
         elif isinstance(statement, ast.Try):
             failing = next(
-                (each for each in statement.body if _is_absent(upload, file, each)), None
+                (each for each in statement.body if _import_fails(upload, file, each)), None
             )
             for name, nodes in bindings(*statement.body).items():
                 at = _place(file, failing) if failing else None
                 yield Conditional(name[:100], _place(file, nodes[0]), "try", at)
 
 
-def _is_absent(upload: Upload, file: str, statement: ast.stmt) -> bool:
+def _import_fails(upload: Upload, file: str, statement: ast.stmt) -> bool:
     match statement:
         case ast.Import([ast.alias(module), *_]) | ast.ImportFrom(str(module), level=0):
             library = module.partition(".")[0]
@@ -148,7 +146,7 @@ def _redefinitions(upload: Upload, file: str) -> Iterator[Redefinition]:
     """The names that end up other than they were first written, or that hide a builtin."""
     first: dict[str, ast.AST] = {}
     last: dict[str, ast.AST] = {}
-    for statement in _statements(upload, file):
+    for statement in statements_of(upload, file):
         if not is_main_guard(statement):
             for name, nodes in bindings(statement).items():
                 if name not in first or is_stub(first[name]):
@@ -172,7 +170,7 @@ def _place(file: str, node: ast.AST) -> Place:
 
 def _definitions(upload: Upload, file: str) -> Iterator[tuple[str, Place, bool]]:
     """Every function and class, and the variables of the top level."""
-    pending = [(statement, True) for statement in _statements(upload, file)]
+    pending = [(statement, True) for statement in statements_of(upload, file)]
     for statement, is_top in pending:
         place = Place(file, statement.lineno)
         if isinstance(statement, DEFINITIONS):

@@ -16,7 +16,7 @@ from autograder.common.statements import DEFINITIONS, IMPORTS
 from autograder.intake.upload import Upload
 from autograder.worker.messages import Place
 from autograder.worker.names import bindings, changed_by, changed_through_calls, local_names
-from autograder.worker.parse import is_main_guard, module_of, parse
+from autograder.worker.parse import is_main_guard, module_of, statements_of
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -36,6 +36,8 @@ _KEYWORDS = {
 
 @dataclass(eq=False)
 class _Scope:
+    """Where a piece of code looks up its names."""
+
     file: str
     before: int | None = None  # Top-level code sees only the statements before it.
     names: dict[str, list[ast.AST]] = field(default_factory=dict)  # What binds each local name.
@@ -57,22 +59,24 @@ class Uses:
         """`files` has the file that is graded as each module."""
         self.upload, self.files, self.is_script = upload, files, is_script
         self.words: list[tuple[str, Place]] = []  # Such as for, .sort, builtins.sum and numpy.cov.
-        # By name, file and position. None where the file gives the name no value.
+        # What each global that was looked up stands for, by its name, its file and the scope's
+        # `before`. None where the file gives the name no value.
         self.globals: dict[tuple[str, str, int | None], list[_Meaning] | None] = {}
         self._pending: list[tuple[ast.AST, _Scope, int]] = []
         self._seen: set[ast.AST] = set()
         self._meanings: dict[ast.AST, list[_Meaning]] = {}
-        self._attributes: set[str] = set()
-        self._methods: dict[str, list[tuple[ast.AST, _Scope]]] = defaultdict(list)  # Unused so far.
-        self._own_members: set[str] = set()
-        self._whole: set[ast.AST] = set()  # A graded class and its bases: every method counts.
-        with suppress(RecursionError):  # Hundreds of aliases in a row. What was found stands.
+        # A method counts as used once any attribute of its name is. Until then it waits here.
+        self._uncalled_methods: dict[str, list[tuple[ast.AST, _Scope]]] = defaultdict(list)
+        self._attributes: set[str] = set()  # Those that the code reads.
+        self._own_members: set[str] = set()  # Of the student's classes, so not a library's .sort.
+        self._graded_classes: set[ast.AST] = set()  # With their bases. Every method counts.
+        with suppress(RecursionError):  # After hundreds of aliases, keep what was found so far.
             if is_script:
-                for position, statement in enumerate(self._statements(file)):
+                for position, statement in enumerate(statements_of(self.upload, file)):
                     if not isinstance(statement, DEFINITIONS):
-                        self._use(statement, _Scope(file, position + 1))
+                        self._queue(statement, _Scope(file, position + 1))
             else:
-                self._use_part(part, file)
+                self._queue_part(part, file)
             for node, scope, line in self._pending:
                 self._visit(node, scope, getattr(node, "lineno", line))
 
@@ -86,18 +90,17 @@ class Uses:
         ]
         return min(breaches, key=lambda breach: (breach[1].file, breach[1].line), default=None)
 
-    def _statements(self, file: str) -> list[ast.stmt]:
-        return parse(file, self.upload.sources[file]).statements
-
-    def _use_part(self, part: str, file: str) -> None:
-        self._whole.update(_classes(self._global(part, file, None) or []))
-        statements = self._statements(file)
+    def _queue_part(self, part: str, file: str) -> None:
+        """Its definition, and the top-level calls that change it, as setup() may a variable."""
+        self._graded_classes.update(_classes(self._global(part, file, None) or []))
+        statements = statements_of(self.upload, file)
         for position, changed in enumerate(changed_through_calls(statements)):
             if part in changed and not is_main_guard(statements[position]):
-                self._use(statements[position], _Scope(file, position))
+                self._queue(statements[position], _Scope(file, position))
 
-    def _use(self, node: ast.AST, scope: _Scope, line: int = 0) -> None:
-        if node not in self._seen or not hasattr(node, "lineno"):  # Operators are shared objects.
+    def _queue(self, node: ast.AST, scope: _Scope, line: int = 0) -> None:
+        """Have the node searched. `line` is for an operator, which has no line of its own."""
+        if node not in self._seen or not hasattr(node, "lineno"):  # All `in`s are one object.
             self._seen.add(node)
             self._pending.append((node, scope, line))
 
@@ -117,17 +120,17 @@ class Uses:
                 inner.names |= {name: [scope.owner] for name in {"self", "cls"} & {*inner.names}}
         elif isinstance(node, _COMPREHENSIONS):
             inner = scope.inner(bindings(*(loop.target for loop in node.generators)))
-        for child in _live_children(node):
+        for child in _reachable_children(node):
             # A nested definition is used only once its name is. Defaults belong to the outer scope.
             if not isinstance(child, DEFINITIONS) or child.decorator_list:
-                self._use(child, scope if isinstance(child, ast.arguments) else inner, line)
+                self._queue(child, scope if isinstance(child, ast.arguments) else inner, line)
 
     def _visit_class(self, node: ast.ClassDef, scope: _Scope) -> None:
         for expression in (*node.bases, *node.keywords, *node.decorator_list):
-            self._use(expression, scope)
-        if node in self._whole:
+            self._queue(expression, scope)
+        if node in self._graded_classes:
             for base in node.bases:
-                self._whole.update(_classes(self._meaning(base, scope)))
+                self._graded_classes.update(_classes(self._meaning(base, scope)))
         self._own_members.update(
             bindings(*node.body),
             (
@@ -142,13 +145,15 @@ class Uses:
         )
         for member in node.body:
             if not isinstance(member, ast.FunctionDef | ast.AsyncFunctionDef):
-                self._use(member, of_body)
+                self._queue(member, of_body)
             elif (
-                node in self._whole or member.name in self._attributes or member.name.endswith("__")
+                node in self._graded_classes
+                or member.name in self._attributes
+                or member.name.endswith("__")
             ):
-                self._use(member, of_methods)
+                self._queue(member, of_methods)
             else:
-                self._methods[member.name].append((member, of_methods))
+                self._uncalled_methods[member.name].append((member, of_methods))
 
     def _visit_name(self, node: ast.Name | ast.Attribute, scope: _Scope, place: Place) -> None:
         for meaning in self._meaning(node, scope):
@@ -156,8 +161,8 @@ class Uses:
                 self.words.append((meaning[1], place))
         if isinstance(node, ast.Attribute):
             self._attributes.add(node.attr)
-            for method, of_methods in self._methods.pop(node.attr, []):
-                self._use(method, of_methods)
+            for method, of_methods in self._uncalled_methods.pop(node.attr, []):
+                self._queue(method, of_methods)
             owners = self._meaning(node.value, scope)
             if not any(self._is_own_member(owner, node.attr) for owner in owners):
                 self.words.append((f".{node.attr}", place))
@@ -169,7 +174,7 @@ class Uses:
 
     def _meaning(self, node: ast.AST, scope: _Scope) -> list[_Meaning]:
         if node not in self._meanings:
-            self._meanings[node] = []  # For `a = a.next`.
+            self._meanings[node] = []  # Or `a = a.next` would be followed for ever.
             match node:
                 case ast.Name(name):
                     self._meanings[node] = self._name(name, scope)
@@ -193,20 +198,22 @@ class Uses:
             return meanings
         if hasattr(builtins, name):
             return [(scope.file, f"builtins.{name}")]
-        stars = bindings(*self._statements(scope.file)).get("*", [])
+        stars = bindings(*statements_of(self.upload, scope.file)).get("*", [])
         return [(scope.file, f"{module_of(star)}.{name}") for star in stars]
 
     def _global(self, name: str, file: str, before: int | None) -> list[_Meaning] | None:
         if (name, file, before) not in self.globals:
-            self.globals[name, file, before] = None  # For two files that import each other.
+            self.globals[name, file, before] = None  # In case two files import each other.
             self.globals[name, file, before] = self._trace_global(name, file, before)
         return self.globals[name, file, before]
 
     def _trace_global(self, name: str, file: str, before: int | None) -> list[_Meaning] | None:
-        """Use the statements that give the name its value, back to the last that sets it anew."""
+        """Queue the statements that give the name its value, back to the last that sets it anew."""
         meanings: list[_Meaning] | None = None
         contributors = []
-        for position, statement in reversed(list(enumerate(self._statements(file)[:before]))):
+        for position, statement in reversed(
+            list(enumerate(statements_of(self.upload, file)[:before]))
+        ):
             if is_main_guard(statement) and not self.is_script:
                 continue
             bound = bindings(statement)
@@ -222,7 +229,7 @@ class Uses:
                 meanings = [*(meanings or []), *self._bound_by(node, scope)]
                 if not isinstance(node, DEFINITIONS + IMPORTS):
                     for contributor in (*contributors, (statement, scope)):
-                        self._use(*contributor)
+                        self._queue(*contributor)
             if name in bound and isinstance(statement, (*DEFINITIONS, *IMPORTS, ast.Assign)):
                 break
         return meanings
@@ -236,7 +243,7 @@ class Uses:
             case ast.Assign(value=value):
                 return self._meaning(value, scope)
             case ast.ClassDef() | ast.FunctionDef() | ast.AsyncFunctionDef():
-                self._use(node, scope)
+                self._queue(node, scope)
         return [*_classes([node])]
 
     def _member(self, importer: str, module: str, name: str) -> list[_Meaning]:
@@ -254,8 +261,8 @@ def _classes(meanings: Iterable[object]) -> Iterator[ast.ClassDef]:
     return (meaning for meaning in meanings if isinstance(meaning, ast.ClassDef))
 
 
-def _live_children(node: ast.AST) -> Iterator[ast.AST]:
-    """Less the statements that follow a `return` in their block."""
+def _reachable_children(node: ast.AST) -> Iterator[ast.AST]:
+    """The node's children, except statements that follow a `return` or the like in their block."""
     for _, value in ast.iter_fields(node):
         for child in value if isinstance(value, list) else [value]:
             if isinstance(child, ast.AST):
