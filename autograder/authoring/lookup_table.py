@@ -4,14 +4,13 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
-from numbers import Number
 from typing import Any
 
 import msgspec
 
 from autograder.authoring import cache
 from autograder.authoring.audit_results import Exposure
+from autograder.authoring.spoil import spoiled
 from autograder.common.errors import GraderFault
 from autograder.grader import Grader
 from autograder.grading.scorer import Scorer
@@ -19,8 +18,6 @@ from autograder.intake.upload import Upload
 from autograder.sandbox.program import Program
 from autograder.sandbox.watchdog import Budget
 from autograder.values import codec
-from autograder.values.arrays import is_numpy, is_table
-from autograder.values.stand_ins import Fitted, Link, NamedItems
 from autograder.worker import protocol
 
 
@@ -84,43 +81,5 @@ class _Listener:
         self.grader.calls[self.check][call] = zlib.crc32(getattr(reply, "value", b""))
         if self.grader.spoils and isinstance(reply, protocol.Returned):
             value = codec.decode(reply.value, room=request.room, resolve=lambda link: link)
-            return msgspec.structs.replace(reply, value=codec.encode(_spoiled(value)))
+            return msgspec.structs.replace(reply, value=codec.encode(spoiled(value)))
         return reply
-
-
-def _spoiled_step(step: Any) -> Any:
-    if isinstance(step, tuple):
-        return tuple(map(_spoiled_step, step))
-    return _spoiled(step) if isinstance(step, Fitted) else step
-
-
-def _spoiled(value: Any) -> Any:
-    """The same form with other values."""
-    if isinstance(value, Link):
-        return Link(value.kind, _spoiled_model(*value.parts)) if value.kind == "model" else value
-    if isinstance(value, NamedItems):
-        return NamedItems(value._fields, list(map(_spoiled, value)))
-    if isinstance(value, list | tuple | set):
-        return type(value)(map(_spoiled, value))
-    if isinstance(value, date | timedelta):
-        return value + timedelta(days=1)
-    if isinstance(value, dict):
-        return {key: _spoiled(item) for key, item in value.items()}
-    if isinstance(value, Fitted):
-        # A model's settings are part of its form, but the models inside it are not.
-        holders = {name: each for name, each in value.state.items() if isinstance(each, list)}
-        inner = {name: [_spoiled_step(step) for step in each] for name, each in holders.items()}
-        return replace(value, state=value.state | inner | _spoiled(value.learned()))
-    if is_table(value):
-        return value.map(_spoiled)
-    if isinstance(value, bool) or (is_numpy(value) and value.dtype.kind == "b"):
-        return value ^ True
-    if isinstance(value, Number) or (is_numpy(value) and value.dtype.kind in "iuf"):
-        return value * 3 + 1
-    if isinstance(value, str | bytes):
-        return value[::-1] * 2
-    return value
-
-
-def _spoiled_model(original: Link, model: Fitted) -> tuple[Link, Fitted]:
-    return original, _spoiled(model)

@@ -38,13 +38,14 @@ from autograder.sandbox.launch import Launcher
 from autograder.sandbox.program import Program
 from autograder.sandbox.watchdog import Budget
 from autograder.worker.parse import parse
+from autograder.worker.preload import deferring
 from autograder.worker.signatures import dictated_by
 
 
 def record(assignment: Assignment, launcher: Launcher, seed: int, for_kit: bool) -> Key:
     # One plays the student. Each has a worker of its own, so neither can disturb the other.
     references = _open_reference(assignment, launcher), _open_reference(assignment, launcher)
-    with pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch, deferring():
         patch.setattr(hypothesis, "given", noting_given)
         patch.setattr(hypothesis, "example", noting_example)
         # Hypothesis also draws the constants in any source that is loaded. Without them, a check's

@@ -4,12 +4,13 @@ import importlib
 import io
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 from typing import Any
 
 import msgspec
 
+from autograder.authoring.spoil import spoiled
 from autograder.common.errors import GraderFault
 from autograder.feedback.wording import headline
 from autograder.grading.answers import Answers, encode_input
@@ -23,8 +24,7 @@ from autograder.grading.sides import CALLBACKS, Call, CallBack, Side
 from autograder.grading.worker_side import WorkerSide
 from autograder.sandbox.program import Program
 from autograder.values import codec
-from autograder.values.arrays import is_numpy, is_table
-from autograder.values.stand_ins import Fitted, Link, NamedItems
+from autograder.values.stand_ins import Fitted, Link
 from autograder.worker import protocol
 
 # How many times the reference's needs a student's code is allowed.
@@ -66,20 +66,17 @@ class RecordingAnswers(Answers):
             self.allowance.room = max(self.allowance.room, min(ROOM_FACTOR * room, codec.MOST_ROOM))
             self.modules |= modules if is_input else set()
 
-    def ask(
+    def record(
         self,
-        name: str,
+        question: Question,
         args: Sequence[object],
         kwargs: Mapping[str, object],
-        compute: Callable[..., object] | None = None,
-    ) -> Any:
-        named = {word: self.encode(value) for word, value in kwargs.items()}
-        question = self.question(name, list(map(self.encode, args)), named)
-        if question not in self.answers and not self.is_sealed:
+        compute: Callable[..., object] | None,
+    ) -> None:
+        if not self.is_sealed:
             with unguarded():
-                result = compute(*args, **kwargs) if compute else self._adapted(name, args)
+                result = compute(*args, **kwargs) if compute else self._adapted(question.name, args)
                 self.answers[question] = self.store(result)
-        return super().ask(name, args, kwargs)
 
     def _adapted(self, adapter: str, args: Sequence[object]) -> dict[int, object]:
         """The positional arguments that a reading changes, by position."""
@@ -137,8 +134,8 @@ class _ReferenceAsStudent(_Unlimited):
         call = super().call(label, target, args, kwargs, *more)
         for value in (call.target, *call.args, *call.kwargs.values()):
             self.answers.measure(value, is_input=True)
-        if self.context.skews_results:
-            call.result = _skewed(call.result)
+        if self.context.spoils_results:
+            call.result = spoiled(call.result)
         return call
 
     def result_of(self, call: Call, reply: protocol.Answer) -> Any:
@@ -202,7 +199,7 @@ class RecordingContext(CallContext):
     references_own_program: Program = field(init=False)
     used: dict[str, None] = field(default_factory=dict)  # The student's names, in order of use.
     passed_live_argument: bool = False
-    skews_results: bool = False
+    spoils_results: bool = False
 
     def new_sides(self) -> tuple[Side, Side]:
         return _ReferenceAsStudent(self, self.program), _RecordedReference(self)
@@ -220,22 +217,3 @@ class RecordingContext(CallContext):
 
 def _is_a_local_file(value: str | PurePath) -> bool:
     return os.path.isabs(value) and "\0" not in str(value) and os.path.isfile(value)
-
-
-def _skewed(value: Any) -> Any:
-    """The same form with other numbers."""
-    if isinstance(value, NamedItems):
-        return NamedItems(value._fields, map(_skewed, value))
-    if isinstance(value, list | tuple):
-        return type(value)(map(_skewed, value))
-    if isinstance(value, dict):
-        return type(value)({key: _skewed(item) for key, item in value.items()})
-    if isinstance(value, Fitted):
-        return replace(value, state=value.state | _skewed(value.learned()))
-    if is_table(value):
-        return value.iloc[::-1]
-    if type(value) is bool:
-        return not value
-    if type(value) in (int, float) or (is_numpy(value) and value.dtype.kind in "iuf"):
-        return value * 3 + 1
-    return value + "?" if isinstance(value, str) else value

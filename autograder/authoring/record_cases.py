@@ -158,10 +158,10 @@ class CaseRecorder:
         return Question(call.label, tuple(map(position, (call.target, *call.args))), kwargs)
 
     def _refuse_dependence_on_the_student(self, test: Callable[..., object]) -> None:
-        self.context.skews_results = self.answers.is_sealed = True
+        self.context.spoils_results = self.answers.is_sealed = True
         cases = self.check.cases[:1] + self.check.cases[1:][-1:]
         errors = [run_case(self.context, self.check, case, test).error for case in cases]
-        self.context.skews_results = self.answers.is_sealed = False
+        self.context.spoils_results = self.answers.is_sealed = False
         for error in errors:
             if isinstance(error, Unreplayable):
                 raise error

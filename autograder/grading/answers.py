@@ -100,10 +100,21 @@ class Answers:
         kwargs: Mapping[str, object],
         compute: Callable[..., object] | None = None,
     ) -> Any:
-        """What a @recorded function or an adapter gave. `compute` is used only when recording."""
+        """What a @recorded function or an adapter gave."""
         named = {word: self.encode(value) for word, value in kwargs.items()}
         question = self.question(name, list(map(self.encode, args)), named)
+        if question not in self.answers:
+            self.record(question, args, kwargs, compute)
         return self.value(self.answers[self.recorded(question, args, kwargs)])
+
+    def record(
+        self,
+        question: Question,
+        args: Sequence[object],
+        kwargs: Mapping[str, object],
+        compute: Callable[..., object] | None,
+    ) -> None:
+        """Work out an answer that is missing. Only the subclass that records a key can."""
 
     def position(self, value: bytes) -> int:
         return self.positions.get(value, -1)

@@ -50,11 +50,13 @@ def assert_same(
 
     assert_same(student.totals(frame), reference.totals(frame), "the table", ignore_index=True)
     """
+    if type(actual) is type(expected) in (int, str) and actual == expected:
+        return
     options = any_shape, same_type, ignore_index, ignore_column_order, ignore_row_order
     Comparison(rtol, atol, *options).run(actual, expected, what)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Comparison:
     rtol: float
     atol: float
@@ -69,7 +71,9 @@ class Comparison:
             wanted = "an iterator" if isinstance(expected, Pending) else kind_of(expected)
             raise Mismatch(what, f"should be {wanted}, but is {kind_of(actual)}", actual)
         actual, expected = settled(actual), plain_scalar(settled(expected))
-        if isinstance(expected, Fitted):
+        if is_numpy(expected) and expected.dtype.kind in "iufc" and not self.ignore_row_order:
+            self._array(actual, expected, expected, what)
+        elif isinstance(expected, Fitted):
             self._model(actual, expected, what)
         elif is_table(expected) or type(expected).__name__ == "Categorical":
             from autograder.grading.compare_tables import compare_tables

@@ -20,7 +20,8 @@ class ReplayedSide(Side):
 
     def __init__(self, context: "CallContext") -> None:
         super().__init__(context)
-        self.history = 0
+        self._digest = 0
+        self._last: Question | None = None  # Not digested until needed, as most cases end with it.
         self.knows_case = False
 
     def begin(
@@ -48,16 +49,21 @@ class ReplayedSide(Side):
     def keeps(self, label: str) -> bool:
         return True
 
+    @property
+    def history(self) -> int:
+        if last := self._last:
+            self._last = None
+            self.remember(repr((last.name, last.args, last.kwargs)).encode())
+        return self._digest
+
     def remember(self, data: bytes) -> None:
-        self.history = int.from_bytes(
-            hashlib.blake2b(b"%d " % self.history + data, digest_size=7).digest(), "big"
-        )
+        digest = hashlib.blake2b(b"%d " % self.history + data, digest_size=7).digest()
+        self._digest = int.from_bytes(digest, "big")
 
     def answer(
         self, call: Call, question: Question, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> Any:
-        question = self.answers.recorded(question, args, kwargs, self.is_stateless)
-        self.remember(repr((question.name, question.args, question.kwargs)).encode())
+        self._last = question = self.answers.recorded(question, args, kwargs, self.is_stateless)
         result = self.answers.value(self.answers.answers[question], self.resolver(call.label))
         if isinstance(result, protocol.Raised):
             raise no_result(result, may_stop_iteration=True)

@@ -47,9 +47,12 @@ class Call:
     is_nested: bool = False  # Made by a function that the solution called back.
 
 
+_encoded_link = lru_cache(1000)(codec.encode)
+
+
 @lru_cache(1000)
-def _encoded_object(number: int) -> bytes:
-    return codec.encode(Link("object", (number,)))
+def _is_stream(kind: type) -> bool:
+    return issubclass(kind, io.IOBase)
 
 
 def parts_of(value: Any, path: str = "", depth: int = 3) -> Iterator[tuple[str, Any]]:
@@ -125,17 +128,13 @@ class Side:
             )
         encoded = {word: self.encode(value) for word, value in kwargs.items()}
         call = Call(label, self.encode(target), list(map(self.encode, args)), encoded, watch, stdin)
-        call.files = dict(self.context.files.items() - self.files.items())
         call.is_nested = self._depth > 0
-        self.files |= call.files
-        has_streams = any(isinstance(each, io.IOBase) for each in (*args, *kwargs.values()))
-        if has_streams and stdin is None:
-            call.stdin = ""
-        if (
-            self.owner == "student"
-            and len(self.calls) > 1
-            and self.calls[-2].result_bytes > _SMALL_BYTES
-        ):
+        if self.context.files:
+            call.files = dict(self.context.files.items() - self.files.items())
+            self.files |= call.files
+        if stdin is None and any(map(_is_stream, map(type, (*args, *kwargs.values())))):
+            call.stdin = ""  # What the solution writes to a stream comes back as with observed().
+        if len(self.calls) > 1 and self.calls[-2].result_bytes > _SMALL_BYTES:
             self.calls[-2].result = NOTHING  # Feedback needs only the latest, and the small ones.
         self.calls.append(call)
         result = self.begin(call, target, args, kwargs)
@@ -191,9 +190,8 @@ class Side:
         return label == "iter" or label in self.answers.allowance.kept
 
     def encode(self, value: object) -> bytes:
-        if type(value) is Handle and value._side is self:
-            self.is_stateless = False
-            return _encoded_object(value._number)
+        if isinstance(value, Remote) and not isinstance(value, IteratorHandle):
+            return _encoded_link(self._link(value, False))
         return self.answers.encode(value, self._link)
 
     def _link(self, value: Any, is_not_data: bool) -> Link | None:

@@ -96,9 +96,10 @@ class Solution:
     _module: str
     _settings: Settings
     _kinds: Kinds
+    _known: dict[str, Definition]
 
     def __init__(self, owner: str, module: str, settings: Settings, kinds: Kinds) -> None:
-        vars(self).update(_owner=owner, _module=module, _settings=settings, _kinds=kinds)
+        vars(self).update(_owner=owner, _module=module, _settings=settings, _kinds=kinds, _known={})
 
     @property
     def __all__(self) -> list[str]:
@@ -107,6 +108,8 @@ class Solution:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
+        if name in self._known:
+            return self._known[name]
         module = self._module_of(name)
         kind = self._kinds.get(module, {}).get(name)
         if kind is None and name not in self._settings.functions:
@@ -115,7 +118,7 @@ class Solution:
             return own_exception(name)
         definition = Definition(self._owner, module, name)
         if kind != "variable":
-            return definition
+            return self._known.setdefault(name, definition)
         return Variable(definition).value() if CONTEXT.get() else Variable(definition)
 
     def __setattr__(self, name: str, value: object) -> None:

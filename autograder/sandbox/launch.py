@@ -178,6 +178,7 @@ def _environment(home: Path) -> dict[str, str]:
         "MALLOC_ARENA_MAX": "1",  # Or each thread reserves much of the memory limit.
         # Arrays then reuse memory that is mapped already, which saves many page faults.
         **dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TOP_PAD_"), str(8 * 2**20)),
+        "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # Huge pages save more of them.
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), str(home)),
         "JOBLIB_MULTIPROCESSING": "0",  # n_jobs=-1 then runs in the one process.
         "MPLBACKEND": "Agg",

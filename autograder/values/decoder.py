@@ -62,7 +62,7 @@ class Decoder:
         if type(node) in _SCALARS:
             return node
         match node if depth <= MAX_DEPTH else None:
-            case ["array", *_]:
+            case ["array", _, _]:
                 return self.array(node)
             case ["list" | "tuple" as kind, items]:
                 return _SEQUENCES[kind](self.sequence(items, depth))
@@ -74,7 +74,7 @@ class Decoder:
                 return dict(zip(self.keys(keys, depth), self.sequence(values, depth), strict=True))
             case ["fitted", str(kind), str(module), str(defaults), ["dict", *_] as state]:
                 fitted = Fitted(kind, module, self.value(state, depth + 1), (*defaults.split(),))
-                if not all(isinstance(name, str) for name in fitted.state):
+                if not set(map(type, fitted.state)) <= {str}:
                     raise BadValue("is garbled")
                 self.modules.add(module)
                 return rebuild(fitted) if self.live else fitted
@@ -155,12 +155,14 @@ class Decoder:
 
         _, shape, name = node
         self.modules.add("numpy")
-        if name not in RAW_DTYPES:
+        if name not in RAW_DTYPES or type(shape) is not list:
             raise BadValue("is garbled")
-        size, dtype = math.prod(self.checked(shape)), np.dtype(name)
-        values = np.frombuffer(self.take(size * dtype.itemsize), dtype).reshape(shape)
-        if not size:  # An empty array can still be long to walk through.
-            self.use(ITEM_BYTES * math.prod(max(length, 1) for length in shape))
+        values = np.ndarray(shape, name, self.raw, self.offset)  # This checks that it all fits.
+        self.offset += values.nbytes + -values.nbytes % 8
+        if (
+            not values.size or values.ndim > MAX_DEPTH
+        ):  # An empty array can be long to walk through.
+            self.use(ITEM_BYTES * math.prod(max(length, 1) for length in self.checked(shape)))
         return values.copy() if self.live else values
 
     def checked(self, shape: list[int]) -> list[int]:

@@ -58,7 +58,7 @@ class Encoder:
         if kind is int:
             return self.number(value)
         if kind is str:
-            return self.text(value)
+            return value if len(value) <= _LONG and value.isascii() else self.text(value)
         if kind is list or kind is tuple:
             return [kind.__name__, self.sequence(list(value), depth)]
         link = value if kind is Link else self.link and self.link(value, False)
@@ -70,6 +70,10 @@ class Encoder:
     def data(self, value: Any, depth: int) -> Any:
         if is_numpy(value):
             return self.array(sys.modules["numpy"].asarray(value), depth)
+        if type(value) is dict:
+            return self.mapping(value, depth)
+        if type(value) is Fitted:
+            return self.other(value, depth)
         if isinstance(value, str):
             return self.text(value)
         if type(value) is Pickled:
@@ -83,7 +87,7 @@ class Encoder:
         if isinstance(value, bytes | bytearray):
             return ["bytes", self.bytes(value)]
         if isinstance(value, Mapping):
-            return ["dict", self.keys(value, depth), self.sequence(list(value.values()), depth)]
+            return self.mapping(value, depth)
         if isinstance(value, set | frozenset):
             return ["set", self.keys(sorted(value, key=repr), depth)]
         if isinstance(value, tuple):
@@ -99,6 +103,9 @@ class Encoder:
         if is_table(value):
             return ["table", self.node(tables.take_apart(value), depth + 1)]
         return self.other(value, depth)
+
+    def mapping(self, value: Mapping[Any, Any], depth: int) -> Any:
+        return ["dict", self.keys(value, depth), self.sequence(list(value.values()), depth)]
 
     def other(self, value: Any, depth: int) -> Any:
         if type(value).__module__.startswith("pandas") and hasattr(value, "to_numpy"):

@@ -23,8 +23,6 @@ _MAX_DIGITS = 4000
 
 def take_apart(value: Any, exactly: bool, room: int) -> tuple[str, Any] | None:
     """A name and parts, or None for any other type. Containers count only if `exactly`."""
-    if type(value) is dict:
-        return None
     if found := tables.take_apart_lone_value(value, exactly):
         return f"pandas {found[0]}", found[1]
     if is_numpy(value, "datetime64", "timedelta64"):

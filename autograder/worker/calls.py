@@ -6,7 +6,7 @@ import io
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -22,6 +22,7 @@ from autograder.worker.raised import describe
 from autograder.worker.surroundings import Chance, Console, Folder
 
 _ABSENT = object()
+_link_in = lru_cache(64)(codec.decode)  # What is called is always a link, and seldom a new one.
 _BUILT_IN_DATA = (list, tuple, dict, set, frozenset, str, bytes, int, float)
 
 
@@ -85,7 +86,8 @@ class Caller:
         while call.files:  # Each is dropped once written, as it counts against the memory limit.
             name = next(iter(call.files))
             self.folder.lay_out(name, self._decode(call.files.pop(name)))
-        target, *args = map(self._decode, (call.target, *call.args))
+        target = self._resolve(_link_in(call.target))
+        args = list(map(self._decode, call.args))
         kwargs = {name: self._decode(value) for name, value in call.kwargs.items()}
         call.args.clear()  # A large input is then in memory only once.
         watched = self.watched_result if call.watch == "earlier result" else {}
@@ -143,7 +145,7 @@ class Caller:
         return self.own_classes[kind]
 
     def _is_script(self, target: bytes) -> bool:
-        part = self.loader.settings.functions.get(codec.decode(target).parts[-1])
+        part = self.loader.settings.functions.get(_link_in(target).parts[-1])
         return bool(part and part.script)
 
     def _is_part(self, kind: type) -> bool:

@@ -18,6 +18,7 @@ from typing import NoReturn
 from autograder.common import system
 from autograder.worker import preload
 from autograder.worker.plan import adopt
+from autograder.worker.warm_up import warm_up
 
 MESSAGE_BYTES = 2**16
 
@@ -55,6 +56,7 @@ class Nursery:
         use_threads_for_pools()
         sys.meta_path.insert(0, KeptModules())
         self.scratches: dict[int, Path] = {}  # Of each living worker.
+        self.workers_started = 0
 
     def serve(self) -> None:
         """Answers {"start": modules}, with a worker's descriptors, and {"end": pid}."""
@@ -80,6 +82,9 @@ class Nursery:
 
     def _start(self, modules: list[str], descriptors: list[int]) -> object:
         preload.attempt(modules)
+        self.workers_started += 1
+        if self.workers_started == 2:  # Most single runs need only one.
+            warm_up()
         self.confinement.before_next_worker()
         gc.freeze()  # Or each worker's collector would touch, and so copy, every page.
         scratch = Path(tempfile.mkdtemp(dir=self.plan.scratch))

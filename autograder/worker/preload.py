@@ -7,7 +7,8 @@ Only scikit-learn's own modules ever hold one: sys.modules does not.
 
 import builtins
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module, util
 from types import SimpleNamespace
 from typing import Any
@@ -38,12 +39,19 @@ def attempt(modules: list[str]) -> None:
             continue
 
 
-def _preload(module: str) -> None:
+@contextmanager
+def deferring() -> Iterator[None]:
+    """Within this, importing scikit-learn puts off pandas and scipy.stats."""
     builtins.__import__ = _deferring_import  # type: ignore[assignment]
     try:
-        import_module(module)
+        yield
     finally:
         builtins.__import__ = _import
+
+
+def _preload(module: str) -> None:
+    with deferring():
+        import_module(module)
     if module.startswith(("matplotlib", "pylab")):
         # Its first use looks for a file above site-packages, where a worker may not look.
         _ = import_module("matplotlib").__version__
