@@ -78,9 +78,6 @@ class Program:
         is_usable = self.is_running and not self._has_seen_secrets
         return bool(worker and is_usable and not worker.watchdog.left_something_running())
 
-    def forget_hangs(self) -> None:
-        pass
-
     def open(self) -> None:
         """Choose the file to grade and run its top level."""
         allowance = Budget(LOADING_SHARE * self.run_budget.seconds, self.run_budget)
