@@ -1,7 +1,6 @@
 """What the tests of `autograder grade-class` share. Everyone in them is made up."""
 
 import csv
-import io
 import zipfile
 
 from harness import AUTOGRADER, run
@@ -54,14 +53,6 @@ def rows(out):
 
 def column(out, name):
     return {id: row[name] for id, row in rows(out).items()}
-
-
-def zipped(files):
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name, text in files.items():
-            archive.writestr(name, text)
-    return content.getvalue()
 
 
 def feedback_zip(out):

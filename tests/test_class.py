@@ -3,7 +3,7 @@
 import signal
 
 import pytest
-from class_runs import WRONG, grade_class, rows, zipped
+from class_runs import WRONG, grade_class, rows
 from harness import (
     AUTOGRADER,
     RIGHT,
@@ -15,7 +15,7 @@ from harness import (
     wait_until,
     write,
 )
-from scenarios.scenario import LONG
+from scenarios.scenario import LONG, zipped
 from toy import DOUBLE, toy
 
 METADATA = """---

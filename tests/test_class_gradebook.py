@@ -17,11 +17,11 @@ from class_runs import (
     feedback_zip,
     grade_class,
     rows,
-    zipped,
 )
 from harness import write
 from hypothesis import given
 from hypothesis import strategies as st
+from scenarios.scenario import zipped
 from toy import DOUBLE
 
 from autograder.classroom.adjustments import Decision, read_adjustments

@@ -3,10 +3,11 @@
 import re
 
 import pytest
-from class_runs import WRONG, class_assignment, column, feedback_zip, grade_class, zipped
+from class_runs import WRONG, class_assignment, column, feedback_zip, grade_class
 from harness import write
 from hypothesis import given
 from hypothesis import strategies as st
+from scenarios.scenario import zipped
 from toy import DOUBLE
 
 from autograder.classroom.layouts import Clues, read_roster

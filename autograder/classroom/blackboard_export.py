@@ -6,17 +6,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 
-from autograder.classroom.export import Export, Matches, grouped_by, matching
+from autograder.classroom.export import Export, Matches, grouped_by
 from autograder.classroom.roster import Person, Submission
 from autograder.common.text import decode
 
 # The words "attempt" and "Name" are in the teacher's language.
-_PATTERN = r"(?P<who>.+?)_[^\d_]+_(?P<time>\d{4}(-\d\d){5})(_(?P<file>.+)|\.txt)"
+PATTERN = r"(?P<who>.+?)_[^\d_]+_(?P<time>\d{4}(-\d\d){5})(_(?P<file>.+)|\.txt)"
 _RECEIPT = re.compile(r"^[^:\uff1a\n]+[:\uff1a]\s*(?P<name>.*?) *\((?P<user>[^()]+)\) *$", re.M)
-
-
-def recognise(items: list[str]) -> Matches:
-    return matching(_PATTERN, items)
 
 
 def submissions(

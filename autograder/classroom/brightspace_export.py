@@ -2,10 +2,11 @@
 
 from datetime import datetime
 
-from autograder.classroom.export import Export, Matches, grouped_by, matching, named_items, readable
+from autograder.classroom.export import Export, Matches, grouped_by, matching, named_items
 from autograder.classroom.roster import Person, Submission
 from autograder.classroom.times import EXPORTED_TIME, exported_time
 from autograder.common.errors import UsageError
+from autograder.intake.walk import readable
 
 INDEX = "index.html"  # Brightspace's own table of contents, which is nobody's work.
 # The two leading numbers identify this form, so it accepts a time in any language.

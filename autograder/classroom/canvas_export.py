@@ -9,12 +9,12 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from autograder.classroom.export import readable
 from autograder.classroom.roster import Item, Person, Submission
 from autograder.classroom.words import plain_words
 from autograder.common.errors import UsageError
 from autograder.common.grouping import grouped
 from autograder.common.text import listing
+from autograder.intake.walk import readable
 
 # An attachment's number has no leading zero, which a month or a section often has.
 _FILE = r"(?P<attachment>[1-9]\d*)_(?P<file>.+)|(?:text|link)\.html"

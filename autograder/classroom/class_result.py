@@ -46,11 +46,10 @@ class ClassResult:
 
     @cached_property
     def gradescope_changes(self) -> list[Change]:
-        changes = [Change(row, self.on_gradescope(row)) for row in self.rows]
-        comparable = [
-            c for c in changes if c.before is not None and c.row.outcome.score is not None
-        ]
-        return sorted((c for c in comparable if c.difference), key=lambda c: c.difference)
+        scored = [row for row in self.rows if row.outcome.score is not None]
+        changes = [Change(row, self.on_gradescope(row)) for row in scored]
+        differing = [each for each in changes if each.before is not None and each.difference]
+        return sorted(differing, key=lambda each: each.difference)
 
     def on_gradescope(self, row: Row) -> float | None:
         """Gradescope's score, less the course rules if this run did not apply them."""

@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +11,7 @@ from autograder.classroom.roster import Item
 from autograder.common.errors import UsageError
 from autograder.common.grouping import grouped
 from autograder.intake import walk
+from autograder.intake.walk import readable
 
 Matches = dict[str, re.Match[str]]  # Each item's name, as split by an LMS's pattern.
 CODE_SUFFIXES = (".py", ".pyw", ".ipynb", ".zip", ".py.txt")
@@ -56,10 +56,6 @@ def open_export(path: Path, inside: tuple[str, ...] = ()) -> Export:
         return _Zip(path, inside)
     except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
         raise UsageError(f"{path} is not a folder or a whole zip. Download it again.") from error
-
-
-def readable(item: str) -> str:
-    return unicodedata.normalize("NFC", os.fsencode(item).decode(errors="replace"))
 
 
 def matching(pattern: str, items: list[str]) -> Matches:

@@ -5,15 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from autograder.classroom import (
-    blackboard_export,
-    brightspace_export,
-    canvas_export,
-    gradescope_export,
-    moodle_export,
-)
+from autograder.classroom import blackboard_export as blackboard
+from autograder.classroom import brightspace_export as brightspace
+from autograder.classroom import canvas_export as canvas
+from autograder.classroom import gradescope_export as gradescope
+from autograder.classroom import moodle_export as moodle
 from autograder.classroom.excerpt import functions_defined
-from autograder.classroom.export import CODE_SUFFIXES, Export, open_export, readable
+from autograder.classroom.export import CODE_SUFFIXES, Export, matching, open_export
 from autograder.classroom.gradebook import Gradebook
 from autograder.classroom.roster import (
     BLACKBOARD,
@@ -31,6 +29,7 @@ from autograder.common.grouping import grouped
 from autograder.common.settings import Settings
 from autograder.common.text import listing
 from autograder.intake.read import read_files
+from autograder.intake.walk import readable
 
 
 @dataclass
@@ -79,11 +78,11 @@ def _is_one_students(folder: Export, clues: Clues) -> bool:
 def _layout(export: Export, items: list[str], clues: Clues) -> str:
     """The system that accounts for most of the work. A close result is refused as unclear."""
     recognised: dict[str, Collection[str]] = {
-        GRADESCOPE: items if gradescope_export.METADATA in items else [],
-        BLACKBOARD: blackboard_export.recognise(items),
-        MOODLE: moodle_export.recognise(items),
-        BRIGHTSPACE: brightspace_export.recognise(items),
-        CANVAS: canvas_export.recognise([item for item in items if not export.is_folder(item)]),
+        GRADESCOPE: items if gradescope.METADATA in items else [],
+        BLACKBOARD: matching(blackboard.PATTERN, items),
+        MOODLE: matching(moodle.PATTERN, items),
+        BRIGHTSPACE: brightspace.recognise(items),
+        CANVAS: canvas.recognise([item for item in items if not export.is_folder(item)]),
     }
     if clues.layout:
         return clues.layout if recognised.get(clues.layout) else PLAIN
@@ -118,24 +117,24 @@ def _read(layout: str, export: Export, items: list[str], clues: Clues) -> Roster
     roster = Roster(layout, [])
     recognised: Collection[str]
     if layout == GRADESCOPE:
-        roster.submissions, others = gradescope_export.submissions(export, items)
+        roster.submissions, others = gradescope.submissions(export, items)
         recognised = set(items) - set(others)
     elif layout == CANVAS:
-        recognised = splits = canvas_export.recognise(items)
-        roster.submissions = canvas_export.submissions(splits, clues.is_enrolled)
+        recognised = splits = canvas.recognise(items)
+        roster.submissions = canvas.submissions(splits, clues.is_enrolled)
         _refuse_a_class_as_one_student(export, roster.submissions, clues)
     elif layout == BLACKBOARD:
-        recognised = matches = blackboard_export.recognise(items)
-        roster.submissions, roster.title = blackboard_export.submissions(
+        recognised = matches = matching(blackboard.PATTERN, items)
+        roster.submissions, roster.title = blackboard.submissions(
             export, matches, clues.is_enrolled
         )
     elif layout == MOODLE:
-        recognised = matches = moodle_export.recognise(items)
-        roster.submissions = moodle_export.submissions(matches)
+        recognised = matches = matching(moodle.PATTERN, items)
+        roster.submissions = moodle.submissions(matches)
     else:
-        recognised = matches = brightspace_export.recognise(items)
-        roster.submissions = brightspace_export.submissions(export, matches)
-    others = [item for item in items if item not in recognised and item != brightspace_export.INDEX]
+        recognised = matches = brightspace.recognise(items)
+        roster.submissions = brightspace.submissions(export, matches)
+    others = [item for item in items if item not in recognised and item != brightspace.INDEX]
     for stray in _by_stem(export, others):
         stray.notes, stray.is_attributed = ["The export does not say whose this is."], False
         roster.submissions.append(stray)

@@ -5,15 +5,11 @@ For team work the name and the number are the group's, and only the worksheet li
 
 import re
 
-from autograder.classroom.export import Matches, matching, named_items
+from autograder.classroom.export import Matches, named_items
 from autograder.classroom.roster import Person, Submission
 from autograder.common.grouping import grouped
 
-_PATTERN = r"(?P<name>.+?)(_(?P<who>\d*))?_assignsubmission_[a-z]+(_(?P<file>.*))?"
-
-
-def recognise(items: list[str]) -> Matches:
-    return matching(_PATTERN, items)
+PATTERN = r"(?P<name>.+?)(_(?P<who>\d*))?_assignsubmission_[a-z]+(_(?P<file>.*))?"
 
 
 def submissions(matches: Matches) -> list[Submission]:

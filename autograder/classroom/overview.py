@@ -21,12 +21,6 @@ HARDEST = 5
 
 
 @dataclass
-class Bar:
-    label: str
-    count: int
-
-
-@dataclass
 class PassRate:
     check: Check
     passed: int
@@ -106,10 +100,10 @@ def _shown(value: object) -> object:
     return "" if value is None else f"{value:g}" if isinstance(value, float) else value
 
 
-def _histogram(scores: list[float], possible: float) -> list[Bar]:
-    """Each bar runs up to the next one's start. The last is for full marks, or more."""
+def _histogram(scores: list[float], possible: float) -> list[tuple[str, int]]:
+    """Each bar's lowest score, and its count. The last is for full marks, or more."""
     counts = Counter(min(int(round(BINS * score / (possible or 1), 6)), BINS) for score in scores)
-    return [Bar(f"{possible * index / BINS:.3g}", counts[index]) for index in range(BINS + 1)]
+    return [(f"{possible * index / BINS:.3g}", counts[index]) for index in range(BINS + 1)]
 
 
 def _hardest(rates: list[PassRate]) -> list[PassRate]:

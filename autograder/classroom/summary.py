@@ -32,12 +32,10 @@ def score_text(score: float | None) -> str:
 
 
 def about_rules(run: ClassResult) -> str:
-    set_here, applied = _rule_names(run.key.settings.rules), _rule_names(run.course.rules)
     due = f"Due {shown(run.course.due)}. " if run.course.due else ""
-    if not set_here:
+    if not _rule_names(run.key.settings.rules):
         return f"{due}Course rules applied: none, as the assignment sets none."
-    if not any(row.submission.time for row in run.rows):
-        applied = []
+    applied = _rule_names(run.course.rules) if any(row.submission.time for row in run.rows) else []
     return f"{due}Course rules applied: {listing(applied or ['none'])}."
 
 

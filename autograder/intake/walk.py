@@ -48,14 +48,14 @@ def is_clutter(name: str) -> bool:
     return name in _CLUTTER or name.startswith(".") or name.endswith(("~", ".bak", ".pyc", "#"))
 
 
+def readable(name: str) -> str:
+    """A file's name as valid text. macOS stores é as e and an accent, where code has one letter."""
+    stored = name.encode(errors="surrogateescape" if os.name == "posix" else "replace")
+    return unicodedata.normalize("NFC", stored.decode(errors="replace"))
+
+
 def on_disk(name: str, path: Path) -> File:
-    name = _composed(os.fsencode(name).decode(errors="replace"))
-    return File(name, path.stat().st_size, path.read_bytes, path)
-
-
-def _composed(name: str) -> str:
-    """macOS stores é as e and an accent, where source code has the one letter."""
-    return unicodedata.normalize("NFC", name)
+    return File(readable(name), path.stat().st_size, path.read_bytes, path)
 
 
 def beside(folder: Path, prefix: str = "") -> Iterator[File]:
@@ -172,7 +172,7 @@ def is_plain_file(member: zipfile.ZipInfo) -> bool:
 
 
 def zipped(name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> File:
-    return File(_composed(name), member.file_size, partial(_unzip, archive, member, name))
+    return File(readable(name), member.file_size, partial(_unzip, archive, member, name))
 
 
 def _unzip(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> bytes:
