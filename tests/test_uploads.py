@@ -90,6 +90,7 @@ NOTEBOOKS = {
     ),
     "%%capture around a magic": ("%%capture\n!pip install x\n%time TWO = 2", USES_TWO),
     "%%timeit keeps no names": ("TWO = 2", USES_TWO, "%%timeit\nTWO = 3"),
+    "%%timeit -o": ("%%timeit -o\ny = 1", "TWO = 1 + (_.best > 0)", USES_TWO),
     "%%bash": ("%%bash\necho 'it\nTWO=3", DOUBLE),
     "shell lines": ("!echo it's \\\nfine\nfiles = !ls\nfor f in files:\n    !cat {f}", DOUBLE),
     "help": ("len?", "??len", DOUBLE),

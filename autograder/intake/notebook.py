@@ -170,7 +170,11 @@ def _code_cell(body: list[str], written: Written, may_be_indented: bool = True) 
     if magic := _CELL_MAGIC.match(line):
         if magic[1] in ("writefile", "file"):
             _write(magic[2], "\n".join(below), written)
-        return [*above, *(f"# {each}" for each in (line, *below))]
+        commented = [f"# {each}" for each in (line, *below)]
+        if magic[1] == "timeit" and re.search(r"-[a-z]*[ov]", magic[2]):  # It keeps its result.
+            arguments = ("timeit", magic[2], "\n".join(below))
+            commented[0] = f"get_ipython().run_cell_magic{arguments!r}"
+        return [*above, *commented]
     if len(code) == 1 and _AUTOMAGIC.match(line):
         return [*above, f"%{line}", *below]
     # Jupyter forgives a cell that is indented as a whole.
