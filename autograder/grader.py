@@ -27,7 +27,7 @@ from autograder.grading.scorer import Scorer
 from autograder.grading.suite import Suite, with_suite_of
 from autograder.intake.upload import Upload
 from autograder.report.model import CheckReport, Report, total
-from autograder.sandbox.launch import Launcher
+from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.program import Program
 from autograder.sandbox.style import style_of
 from autograder.worker.load_messages import MAX_TIED_VERSIONS
@@ -54,7 +54,8 @@ class Grader:
     ) -> Report:
         """Grade every function, or the one named by `only`.
 
-        `any_reading` is for the assignment's own solutions, where one reading is required.
+        With `any_reading`, every reading of the handout counts, even if the settings require one.
+        That is for the assignment's own solutions.
         """
         started = time.monotonic()
         try:
@@ -81,7 +82,7 @@ class Grader:
         return Scorer(self.key, self.suite, self.answers, program, explainer)
 
     def _grade(self, upload: Upload, any_reading: bool, only: str) -> Report:
-        """Where files tie, each version is graded. They must all earn the same."""
+        """If it is unclear which of several files to grade, each is. They must earn the same."""
         with self.opened(upload) as program:
             if not (versions := program.outline.tied):
                 return self._report(program, any_reading, only)

@@ -113,23 +113,19 @@ def _report(root: Path, submission: str, trust: bool) -> "Report":
 def _grade(root: str, submission: str, trust: str = "") -> int:
     import msgspec
 
-    from autograder.authoring.assignment import answer_folders, find_assignment
+    from autograder.authoring.assignment import find_assignment
     from autograder.authoring.key_cache import key_for
     from autograder.common.errors import UsageError
     from autograder.deploy.startup import run_grader
-    from autograder.intake.read import read_path, read_with_neighbours
 
     assignment = find_assignment(Path(root))
-    path, settings = Path(submission or assignment.reference).resolve(), assignment.settings
-    read = (
-        read_with_neighbours if path in (assignment.reference, assignment.template) else read_path
-    )
+    path = Path(submission or assignment.reference).resolve()
     try:
         report = run_grader(
-            settings,
+            assignment.settings,
             lambda: key_for(assignment),
-            lambda grader: grader.grade(lambda: read(path, settings), any_reading=not submission),
-            [*answer_folders(assignment.root), path if path.is_dir() else path.parent],
+            lambda grader: grader.grade(lambda: assignment.read(path), any_reading=not submission),
+            assignment.private_from(path),
             must_confine=not (trust or assignment.owns(path)),
         )
     except UsageError as error:

@@ -15,7 +15,11 @@ from benchmarks.bench import (
 from benchmarks.measure import Command, seconds_and_megabytes
 from benchmarks.submissions import Submission
 
-ENDLESS = "\ndef capture_85(mod):\n    count = 0\n    while count < 10**10:\n        count += 1\n"
+LOOPS = {
+    "An endless loop in one function": "while total < 0.85:\n        count += 1",
+    # Its test keeps changing, so nothing shows that it cannot end.
+    "A loop that only the limit ends": "while count < 10**10:\n        count += 1",
+}
 
 
 def run(bench: Bench) -> None:
@@ -38,8 +42,10 @@ def run(bench: Bench) -> None:
         one_core,
     )
     row("Its peak memory", f"{seconds_and_megabytes([*one_core, *on_gradescope], 0.02)[1]:.0f} MB")
-    looping = Submission(bench.submissions.make(0).source + ENDLESS, {"capture_85"})
-    row("An endless loop in one function", f"{bench.grading(on_gradescope, looping):.1f} s")
+    for title, loop in LOOPS.items():
+        source = f"\ndef capture_85(mod):\n    count = total = 0\n    {loop}\n"
+        looping = Submission(bench.submissions.make(0).source + source, {"capture_85"})
+        row(title, f"{bench.grading(on_gradescope, looping):.1f} s")
 
 
 def _race(

@@ -1,4 +1,7 @@
-"""Model-written slips that are not among Program 11's known mistakes, so each needs a diagnosis."""
+"""Model-written slips that are not among Program 11's known mistakes, so each needs a diagnosis.
+
+The last of each function is a wrong idea that no small edit mends, which is the slowest to search.
+"""
 
 UNKNOWN = {
     "select_data": [
@@ -8,6 +11,9 @@ UNKNOWN = {
         "def select_data(data, target, labels=(0, 1)):\n"
         "    keep = [i for i, label in enumerate(target) if label in labels]\n"
         "    return data[keep], data[keep]",
+        "def select_data(data, target, labels=(0, 1)):\n"
+        "    first = {label: row for row, label in zip(data, target) if label in labels}\n"
+        "    return list(first.values()), list(first)",
     ],
     "run_pca": [
         "from sklearn.decomposition import PCA\n"
@@ -18,6 +24,10 @@ UNKNOWN = {
         "def run_pca(xes):\n"
         "    mod = PCA()\n"
         "    return mod, mod.fit_transform(xes[1:])",
+        "from sklearn.decomposition import PCA\n"
+        "def run_pca(xes):\n"
+        "    ranks, mod = xes.argsort(axis=0).argsort(axis=0), PCA()\n"
+        "    return mod, mod.fit_transform(ranks)",
     ],
     "capture_85": [
         "def capture_85(mod):\n"
@@ -29,6 +39,9 @@ UNKNOWN = {
         "def capture_85(mod):\n"
         "    shares = mod.explained_variance_ratio_.cumsum()\n"
         "    return int((shares <= 0.85).sum()) + 3",
+        "def capture_85(mod):\n"
+        "    values = mod.singular_values_\n"
+        "    return len([value for value in values if value > 0.15 * max(values)])",
     ],
     "average_eigenvalue": [
         "def average_eigenvalue(mod):\n"
@@ -37,6 +50,10 @@ UNKNOWN = {
         "def average_eigenvalue(mod):\n"
         "    values = mod.singular_values_\n"
         "    return sum(1 for value in values[1:] if value > values.mean())",
+        "def average_eigenvalue(mod):\n"
+        "    values = list(mod.singular_values_) + [0]\n"
+        "    gaps = [a - b for a, b in zip(values, values[1:])]\n"
+        "    return gaps.index(max(gaps)) + 1",
     ],
     "approx_digits": [
         "def approx_digits(mod, img, numComponents=8):\n"
@@ -49,5 +66,8 @@ UNKNOWN = {
         "    for i in range(numComponents):\n"
         "        image += weights[0] * mod.components_[i]\n"
         "    return image",
+        "def approx_digits(mod, img, numComponents=8):\n"
+        "    share = sum(mod.explained_variance_ratio_[:numComponents])\n"
+        "    return share * img + (1 - share) * mod.mean_",
     ],
 }

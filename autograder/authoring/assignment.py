@@ -5,12 +5,16 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from autograder.common.errors import GraderFault, UsageError
 from autograder.common.settings import Settings
 from autograder.common.text import decode
+
+if TYPE_CHECKING:
+    from autograder.intake.upload import Upload
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -57,6 +61,18 @@ class Assignment:
         """Whether it is one of the assignment's own examples, solutions or template."""
         own = (self.root / "examples", self.solutions, self.handouts)
         return any(path.resolve().is_relative_to(folder.resolve()) for folder in own)
+
+    def read(self, path: Path) -> "Upload":
+        """Work to grade. The reference and the template come with the modules beside them."""
+        from autograder.intake.read import read_path, read_with_neighbours
+
+        is_own_module = path.resolve() in (self.reference, self.template)
+        return (read_with_neighbours if is_own_module else read_path)(path, self.settings)
+
+    def private_from(self, path: Path) -> list[Path]:
+        """What the work at this path must not read: the answers, and the files around it."""
+        place = path.resolve()
+        return [*answer_folders(self.root), place if place.is_dir() else place.parent]
 
     def template_files(self) -> dict[str, Path]:
         """Everything in student_template/, by its path there."""

@@ -92,7 +92,7 @@ class CachedKey:
         return checks
 
     def note_other_files(self, paths: list[Path]) -> None:
-        """Those within the assignment go by their place in it, so that a copy reads its own."""
+        """Files inside the assignment get relative names, so that a copy of it checks its own."""
         root = self.assignment.root
         names = [path.relative_to(root) if path.is_relative_to(root) else path for path in paths]
         self.other_files = self._digests_of(map(os.fsencode, names))
@@ -107,13 +107,13 @@ class CachedKey:
         self.save(self._mistakes_name(checks), mistakes)
 
     def save(self, name: str, value: object) -> None:
-        """Unless a file was edited meanwhile: then the name no longer tells what was used."""
+        """Nothing is saved if a file was edited meanwhile, as the name would no longer fit."""
         now = CachedKey(self.assignment, self.for_kit, self.seed)
         if (now._checks_name, now._mistakes_digest) == (self._checks_name, self._mistakes_digest):
             cache.save(name, value)
 
     def joined(self, checks: Key, mistakes: Mistakes) -> Key:
-        """Its fingerprint is the same however many of the mistakes have been run so far."""
+        """The key with these mistakes. Its fingerprint does not depend on how many have run."""
         return replace(
             checks,
             mistakes=[

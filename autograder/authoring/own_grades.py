@@ -116,7 +116,7 @@ class OwnGrades:
 
 
 def _only(functions: list[str]) -> str:
-    """For several, one run of everything is quicker than a worker for each."""
+    """The one function to grade, or "" for all: one run of all is quicker than several runs."""
     return functions[0] if len(functions) == 1 else ""
 
 
@@ -134,7 +134,7 @@ def _grade_in(report: Report, function: str) -> FunctionGrade:
 
 
 def refuse_unclean(program: Program, path: Path) -> None:
-    """Of the reference and the mistakes, every statement must run."""
+    """In the reference and the mistakes, every top-level statement must parse and run."""
     for block in program.outline.broken:
         raise GraderFault(f"{path}, line {block.place.line}: {block.error}")
     for stumble in program.stumbles.values():
@@ -192,7 +192,7 @@ class _TracingGrader(Grader):
 
 
 def _function_digests(cached: CachedKey, key: Key) -> dict[str, str]:
-    """Each changes with all that can change a grade for that function.
+    """For each function, a digest of all that can change a grade for it.
 
     That is the whole suite, less the other functions' checks. A file that holds only such checks
     is left out too, helpers and all, unless another file names it.

@@ -34,7 +34,7 @@ from autograder.grading.solution import Kinds, action
 from autograder.grading.suite import Suite, with_suite
 from autograder.inputs import RECIPES
 from autograder.intake.upload import Source, Upload
-from autograder.sandbox.launch import Launcher
+from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.program import Program
 from autograder.sandbox.watchdog import Budget
 from autograder.worker.parse import parse

@@ -37,7 +37,7 @@ class RecordingAnswers(Answers):
     def __init__(self, data_folder: Path, provided: dict[str, bytes]) -> None:
         super().__init__([], [], {}, Allowance())
         self.data_folder, self.provided = data_folder, provided
-        self.is_sealed = False
+        self.is_sealed = False  # While it is, nothing new is recorded.
         self.modules: set[str] = set()  # That a worker needs for the inputs.
         self._measured: set[int] = set()
 
@@ -60,6 +60,7 @@ class RecordingAnswers(Answers):
         return super().position(value)
 
     def measure(self, value: bytes, is_input: bool) -> None:
+        """Widen the allowance to fit this value, and note the modules that an input needs."""
         if (is_input or len(value) > 2**16) and hash((value, is_input)) not in self._measured:
             self._measured.add(hash((value, is_input)))
             room, modules = codec.needs(value)
@@ -102,6 +103,8 @@ def why_no_result(reply: protocol.Answer) -> str:
 
 
 class _Unlimited(WorkerSide):
+    """Calls the reference, which is not held to the allowance that it is the measure of."""
+
     is_recording = True
 
     def __init__(self, context: CallContext, program: Program) -> None:

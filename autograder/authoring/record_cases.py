@@ -158,6 +158,7 @@ class CaseRecorder:
         return Question(call.label, tuple(map(position, (call.target, *call.args))), kwargs)
 
     def _refuse_dependence_on_the_student(self, test: Callable[..., object]) -> None:
+        """With wrong results from the student, a check must ask the reference nothing new."""
         self.context.spoils_results = self.answers.is_sealed = True
         cases = self.check.cases[:1] + self.check.cases[1:][-1:]
         errors = [run_case(self.context, self.check, case, test).error for case in cases]
@@ -202,6 +203,7 @@ class CaseRecorder:
         return named[0]
 
     def _size(self, case: Case) -> tuple[int, list[bytes]]:
+        """For putting the smallest case first, so that feedback shows the simplest failure."""
         values = [self.answers.values[position] for position in case.values.values()]
         return sum(map(len, values)), [value for value in values if len(value) < 16]
 

@@ -50,7 +50,10 @@ def stripped_suite(suite: Suite, kept: set[str]) -> dict[str, str]:
 
 
 def stripped_modules(suite: Suite, kept: set[str]) -> list["SuiteModule"]:
-    """Starts from the kept checks alone, and adds what they use until nothing is missing."""
+    """Starts from the kept checks alone, and adds what they use until nothing is missing.
+
+    `used` has the names of members that kept code reads, and `mentioned` those that any code does.
+    """
     items = [item for name, item in suite.items.items() if name in kept]
     modules = _modules(suite, items)
     fixtures = {

@@ -4,7 +4,7 @@ import argparse
 from functools import cache
 from typing import TYPE_CHECKING
 
-from autograder.authoring.assignment import answer_folders, find_assignment
+from autograder.authoring.assignment import find_assignment
 from autograder.common.errors import GraderFault, UsageError
 from autograder.deploy.command_line import outputs_for
 from autograder.deploy.startup import run_grader
@@ -27,7 +27,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _grade(options: argparse.Namespace) -> int:
     assignment = find_assignment(options.assignment)
-    place = options.path.resolve()
+    path = options.path
 
     # These two import what they need late, while the workers' far heavier libraries load.
     @cache
@@ -39,24 +39,14 @@ def _grade(options: argparse.Namespace) -> int:
     def job(grader: "Grader") -> int:
         from autograder.authoring.lazy_mistakes import LazyGrader
         from autograder.deploy.session import Session
-        from autograder.intake.read import read_path, read_with_neighbours
 
-        is_own_module = place in (assignment.reference, assignment.template)
-        read = read_with_neighbours if is_own_module else read_path
-        session = Session(
-            options.path,
-            lambda: read(options.path, assignment.settings),
-            outputs_for(options),
-        )
+        session = Session(path, lambda: assignment.read(path), outputs_for(options))
         return session.run(LazyGrader(cached_key(), grader), options.watch)
 
-    is_trusted = options.trust or assignment.owns(place)
-    neighbours = place if place.is_dir() else place.parent
-    private = [*answer_folders(assignment.root), neighbours]
     return run_grader(
         assignment.settings,
         lambda: cached_key().recorded_checks(),
         job,
-        private,
-        must_confine=not is_trusted,
+        assignment.private_from(path),
+        must_confine=not (options.trust or assignment.owns(path)),
     )

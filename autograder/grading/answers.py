@@ -20,7 +20,7 @@ _IMMUTABLE = (type(None), bool, int, float, str, bytes)
 
 
 class Unreplayable(GraderFault):
-    pass
+    """A check asked for something that the key did not record."""
 
 
 class _NotShareable(Exception):
@@ -39,8 +39,8 @@ class Answers:
         self.answers = dict(answers)
         self.positions = {value: position for position, value in enumerate(values)}
         # Models and read-only arrays are shared between cases, and so encoded at most once.
-        self._decoded: dict[int, object] = {}
-        self._encoded: dict[int, bytes] = {}
+        self._decoded: dict[int, object] = {}  # By position.
+        self._encoded: dict[int, bytes] = {}  # By id(), which is safe as _decoded keeps them alive.
 
     @classmethod
     def of(cls, key: Key) -> "Answers":
@@ -80,6 +80,7 @@ class Answers:
         return encoded
 
     def _own_copy(self, value: Any, encoded: bytes = b"") -> Any:
+        """A copy that a check may change. Its parts that cannot be changed are shared."""
         if type(value) in _IMMUTABLE:
             return value
         if type(value) in (list, tuple):
@@ -141,8 +142,8 @@ class Answers:
         if in_any_order and (found := self._by_arguments.get(replace(question, after=0))):
             return found
         # Arguments that a check computes can differ in their last bits from machine to machine.
-        for other in self._alike(question, in_any_order):
-            if self._is_about(other, question, args, kwargs):
+        for other in self._of_same_form(question, in_any_order):
+            if self._has_close_arguments(other, question, args, kwargs):
                 return other
         raise Unreplayable(
             f"{question.name} was called with arguments that were not recorded. They must not "
@@ -153,7 +154,7 @@ class Answers:
     def _by_arguments(self) -> dict[Question, Question]:
         return {replace(question, after=0): question for question in reversed(self.answers)}
 
-    def _alike(self, question: Question, in_any_order: bool) -> Iterator[Question]:
+    def _of_same_form(self, question: Question, in_any_order: bool) -> Iterator[Question]:
         def form(each: Question) -> object:
             return each.name, len(each.args), [word for word, _ in each.kwargs]
 
@@ -161,7 +162,7 @@ class Answers:
             if (in_any_order or other.after == question.after) and form(other) == form(question):
                 yield other
 
-    def _is_about(
+    def _has_close_arguments(
         self, other: Question, asked: Question, args: Sequence[object], kwargs: Mapping[str, object]
     ) -> bool:
         values = [*args, *(kwargs[word] for word in sorted(kwargs))]

@@ -21,7 +21,8 @@ from autograder.sandbox.connection import Stopped
 from autograder.values.arrays import REAL_NUMBERS, as_float, is_numpy
 
 STUDENT_FAILURES = (AssertionError, NoResult, Stopped, pytest.fail.Exception, pytest.skip.Exception)
-# Every check passed on the reference. So after a call, any other error comes from its result.
+# These are the check's fault. Every check passed on the reference, so any other error after a call
+# was caused by what the student's code returned.
 _CHECKS_OWN_ERRORS = (GraderFault, NameError, ImportError)
 
 
@@ -36,7 +37,7 @@ class CaseResult:
 
     @property
     def call(self) -> Call | None:
-        """The last that the check itself made."""
+        """The last call that the check itself made, and not a function that was called back."""
         return next((call for call in reversed(self.calls) if not call.is_nested), None)
 
     @property

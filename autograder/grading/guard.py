@@ -60,7 +60,10 @@ class unguarded:
 
 
 def guarding_unpickling(load: Callable[..., Any]) -> Callable[..., Any]:
-    """Python reports only a pickle that names a class, and the reference's may name none."""
+    """Refuse every unpickling. The audit hook alone sees only pickles that name a class.
+
+    The reference's may name none, and the check would then be refused only when a student's did.
+    """
 
     @wraps(load)
     def guarded_load(*args: Any, **kwargs: Any) -> Any:

@@ -145,19 +145,7 @@ def _forwarding(function: Callable[..., Any], is_reflected: bool = False) -> Cal
     return forward
 
 
-for _name in (
-    "add",
-    "sub",
-    "mul",
-    "truediv",
-    "floordiv",
-    "mod",
-    "pow",
-    "matmul",
-    "and",
-    "or",
-    "xor",
-):
+for _name in "add sub mul truediv floordiv mod pow matmul and or xor".split():  # noqa: SIM905
     _function = getattr(operator, f"__{_name}__")
     setattr(Handle, f"__{_name}__", _forwarding(_function))
     setattr(Handle, f"__r{_name}__", _forwarding(_function, is_reflected=True))
@@ -199,7 +187,7 @@ class IteratorHandle(Handle, Pending):
 
 
 class LeftToTheObject(Mismatch):
-    pass
+    """A check asked the student's object whether it is true, equal or the like."""
 
 
 class WrittenFiles(dict[str, Any]):

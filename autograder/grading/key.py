@@ -28,7 +28,7 @@ class Question(Struct, frozen=True, array_like=True):
 
 class Case(Struct, array_like=True):
     values: dict[str, int]  # Each input's position in Key.values.
-    is_generated: bool = False
+    is_generated: bool = False  # Drawn by Hypothesis, and not a fixed example.
     # If the case is one plain call of the student's code, which can then be sent ahead of time.
     # Its first argument is what is called.
     only_call: Question | None = None
@@ -65,8 +65,8 @@ class Symptom(Struct, frozen=True, array_like=True):
     """How one case went, in enough detail to recognise and too little to rebuild the value."""
 
     kind: Literal["passed", "wrong", "printed", "none", "raised", "stopped"]
-    form: str = ""
-    sketch: tuple[float, ...] = ()
+    form: str = ""  # The exception's built-in class, or a digest of the wrong value's shape.
+    sketch: tuple[float, ...] = ()  # Three numbers that are computed from the wrong value.
     message: int = 0  # A digest of the exception's message.
 
 
@@ -88,7 +88,7 @@ class Key(Struct, kw_only=True):
     values: list[bytes]
     answers: list[tuple[Question, int]]
     recipes: dict[int, str]  # Source for the values that are too long to write out.
-    parameters: dict[str, list[str]]
+    parameters: dict[str, list[str]]  # The reference's names for them, which feedback uses.
     provided: dict[str, bytes] = field(default_factory=dict)  # The template's data files.
     files: dict[str, bytes] = field(default_factory=dict)  # From tests/grading/data.
     allowance: Allowance = field(default_factory=Allowance)

@@ -83,7 +83,7 @@ class ReadingResult:
             self._advance(run, lambda run: run.is_settled)
 
     def complete(self, is_worthwhile: Callable[[], bool] = lambda: True) -> None:
-        """Try the cases after each first failure as well. No score changes."""
+        """Run the cases that settle_score skipped, which a hint needs. No score changes."""
         with suppress(MachineFault):  # The score is settled, so only a hint is lost.
             for run in self.runs:
                 if not run.is_complete and is_worthwhile():
@@ -124,7 +124,8 @@ class ReadingResult:
                 context.budget.charge(-earlier.seconds)
             spent, context.call_seconds = context.budget.spent, self._runaways.limit_for(check.id)
             case, *rest = check.cases[len(run.symptoms) :]
-            # A failure is likely to be followed by another, which would end the check early.
+            # Calls are sent ahead unless they are likely to go unused: one failure tends to be
+            # followed by another, which ends the check.
             will_run_all = run.is_settled or self._last_case_passed
             context.next_cases = rest if case.only_call and will_run_all else ()
             tried = self._try_case(check, case, test)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class ReplayedSide(Side):
-    """Each of its questions carries a digest of the case's earlier ones."""
+    """Each question carries a digest of the earlier ones, since they may change its answer."""
 
     owner = "reference"
 
@@ -36,7 +36,9 @@ class ReplayedSide(Side):
         for file in sorted(call.files.values(), key=str):
             self.remember(file.name.encode() + (file.content or b""))
             self.is_stateless = False
-        if self.functions and not self.knows_case:  # Two checks' functions may look alike.
+        # The key does not hold a check's functions, so two cases that pass different ones would
+        # ask the same question. The case's name tells them apart.
+        if self.functions and not self.knows_case:
             self.remember(self.context.case_name.encode())
             self.knows_case, self.is_stateless = True, False
         return self.answer(

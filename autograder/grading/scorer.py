@@ -12,9 +12,11 @@ from autograder.grading.suite import Suite
 from autograder.sandbox.program import Program
 from autograder.sandbox.watchdog import Budget
 
-# The share of a run's time that is kept for the functions, whatever the ones before them do.
+# This share of a run's time is reserved for the functions, in equal parts, so that slow ones
+# cannot leave a later one with nothing.
 FUNCTIONS_SHARE = 0.55
-# How long a function is tried in a worker that a wrong one has used, before it gets a new one.
+# A wrong function may have broken a library in its worker. A new worker is slow to start, so the
+# next function is tried in the old one for this long, and moves to a new one only if it fails.
 TRYOUT_SECONDS = 0.5
 
 
@@ -33,14 +35,12 @@ class Scorer:
         program, settings = self.program, self.key.settings
         functions = [only] if only else list(settings.functions)
         reserve = FUNCTIONS_SHARE * program.run_budget.seconds / len(functions)
-        suspect = 0  # The worker that a wrong function last ran in.
+        suspect = 0  # The number of the worker that a wrong function last ran in.
         for position, function in enumerate(functions, 1):
             left = program.run_budget.left() - reserve * (len(functions) - position)
             # Time that an earlier function overspent is not taken from this one's reserve.
             share = Budget(max(left, reserve))
             run = partial(self._readings, function, share, any_reading)
-            # A wrong function may have broken a library for the next one. A new worker is slow
-            # to start, so the next one gets a brief try in the old worker first.
             is_suspect = suspect == program.workers_started
             readings = run(TRYOUT_SECONDS, is_tryout=True) if is_suspect else []
             if readings and not readings[-1].is_perfect:
@@ -70,6 +70,7 @@ class Scorer:
         seconds: float,
         is_tryout: bool = False,
     ) -> list[ReadingResult]:
+        """Try the readings in turn, until one is perfect. They split the function's `share`."""
         declared = self.key.settings.functions[function]
         readings = list(declared.readings) if any_reading else []
         readings = readings or declared.accepted_readings()

@@ -90,7 +90,8 @@ class Side:
         self.files: dict[str, DataFile] = {}
         self.requests = self._depth = 0
         self.is_over = False
-        self.is_stateless = True  # Until a call involves an object, a function or a file.
+        # False once a call involves an object, a function or a file, which later calls may use.
+        self.is_stateless = True
 
     def call(
         self,
@@ -151,6 +152,7 @@ class Side:
         return call
 
     def _call_back(self, callback: CallBack) -> tuple[object, tuple[str, str] | None]:
+        """Run a function of the check's. Gives its result, or its error's class and message."""
         self._depth += 1
         try:
             with guarded():
@@ -168,10 +170,11 @@ class Side:
     def begin(
         self, call: Call, target: object, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> Any:
-        """The result, or a CallBack."""
+        """Start a call. Gives its result, or a CallBack if it first calls a check's function."""
         raise NotImplementedError
 
     def resume(self, call: Call, value: object, error: tuple[str, str] | None) -> Any:
+        """Go on with a call, given what its CallBack returned or raised."""
         raise NotImplementedError
 
     def end(self) -> None:
@@ -195,6 +198,7 @@ class Side:
         return self.answers.encode(value, self._link)
 
     def _link(self, value: Any, is_not_data: bool) -> Link | None:
+        """What stands for an argument that is not sent as data, or None if it is."""
         if isinstance(value, Fitted):
             is_own = value.original is not None and value.original._side is self
             return self._link(value.original, True) if is_own else None
@@ -226,7 +230,7 @@ class Side:
         return Link("function", (number, str(getattr(function, "__name__", "function"))))
 
     def resolver(self, label: str) -> codec.Resolver:
-        """A student's links may be forged, so each must be of a kind that was asked for."""
+        """Turns a result's links into handles. A student's may be forged, so each is checked."""
         keeps = self.keeps(label) or bool(self.functions and self.keeps(CALLBACKS))
 
         def resolve(link: Link) -> Any:

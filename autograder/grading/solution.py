@@ -17,6 +17,7 @@ Kinds = dict[str, dict[str, str]]
 
 
 def action(name: str) -> Link:
+    """Stands for one of the worker's own operations, such as reading a variable."""
     return Link("action", (name,))
 
 
@@ -90,7 +91,10 @@ def imported_variables(check: Any) -> Iterator[tuple[dict[str, Any], str, Variab
 
 
 class Solution:
-    """With a module's name, it is that module. Without, it has every part and the main module."""
+    """Stands for one module of a solution. With no module, it is `student` or `reference`.
+
+    Those two have every graded part, and the main module's other names.
+    """
 
     _owner: str
     _module: str

@@ -81,7 +81,8 @@ class Suite:
         wanted = pyfuncitem._fixtureinfo.argnames
         assert self._body
         test = partial(pyfuncitem.obj, **{name: pyfuncitem.funcargs[name] for name in wanted})
-        # Inside a case, this is the check's own code. Otherwise each case is guarded as it runs.
+        # Fixtures are set up under the guard. Outside a case, what runs here is the engine's loop
+        # over the cases, which must be free of it, and guards each case by itself.
         with nullcontext() if current_context().in_case else unguarded():
             self._body(test)
         return True
@@ -133,6 +134,7 @@ class _WholeCase:
 
 
 def _has_fixtures_for_each_case(item: pytest.Function) -> bool:
+    """Whether it uses a fixture of function scope, or setup_function, of the suite's own."""
     return any(
         fixture.scope == "function"
         and (name.startswith("_xunit") or not fixture.func.__module__.startswith("_pytest"))
@@ -159,6 +161,7 @@ def layers(check: object) -> Iterator[dict[str, Any]]:
 
 
 def marking(check: object, name: str, default: Any = None) -> Any:
+    """An attribute that a decorator such as @weight set, however the check was wrapped after."""
     return next((layer[name] for layer in layers(check) if name in layer), default)
 
 
@@ -224,9 +227,10 @@ def with_suite(folder: Path, settings: Settings, kinds: Kinds, job: Callable[[Su
 
 
 def _locate(folder: Path, file: DataFile) -> Path:
+    """Where the suite's own code can open a data file."""
     context = CONTEXT.get()
     is_drawing = context is None or (not context.in_case and (folder / "data" / file.name).exists())
-    if is_drawing and file.content is None:  # Only recording draws inputs, or runs @recorded code.
+    if is_drawing and file.content is None:  # The key is being recorded, so the original is here.
         own, template = folder / "data" / file.name, folder.parents[1] / "student_template"
         return own if own.exists() else template / file.name
     return current_context().locate(file)

@@ -19,7 +19,7 @@ from autograder.worker import protocol
 
 Numbers = tuple[tuple[int, ...], Any]  # A shape, and its entries as a flat list or array.
 
-_GOLDEN = 0.6180339887498949
+_GOLDEN = 0.6180339887498949  # Its multiples, modulo 1, make weights that never repeat.
 _FEW = 200  # Up to here, plain Python is as quick as NumPy.
 PASSED = Symptom("passed")
 _NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
@@ -32,7 +32,8 @@ def symptom_of(tried: CaseResult, weight: float) -> Symptom:
     if isinstance(error, NoResult) and isinstance(error.reply, protocol.Raised):
         raised = error.reply.error
         return Symptom("raised", raised.builtin, (), zlib.crc32(raised.message.encode()))
-    # A call with no result may have raised what the check expected.
+    # A call that raised, as the check expected, has no result. The check may still have compared
+    # something, such as the exception's message.
     is_compared = (
         isinstance(error, AssertionError) and getattr(error, "actual", None) is not NOTHING
     )
@@ -100,6 +101,7 @@ def _sketch(runs: list[Any]) -> tuple[float, ...]:
 
 
 def _mentions(printed: str, expected: object) -> bool:
+    """Whether the first few of the expected numbers were printed."""
     _, wanted = _numbers(expected) or ((), [])
     numbers = [float(number) for number in _NUMBER.findall(printed)]
     return len(wanted) > 0 and all(

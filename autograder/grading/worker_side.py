@@ -37,7 +37,8 @@ class WorkerSide(Side):
         except GraderFault:
             if self.is_recording:
                 raise
-        # It could be passed when the key was recorded, so it comes from a result of the student's.
+        # This argument could be encoded when the key was recorded. So what is wrong with it now
+        # must have come from an earlier result of the student's.
         raise Mismatch("the result", "is not of a kind that the next call can be given", value)
 
     def send_call(self, call: Call) -> protocol.Answer:
@@ -77,7 +78,7 @@ class WorkerSide(Side):
     def resume(self, call: Call, value: object, error: tuple[str, str] | None) -> Any:
         try:
             request = protocol.Resume(0, self.room, self.encode(value), error)
-        except Mismatch:  # The solution gave the function something that it made no data of.
+        except Mismatch:  # The function's result cannot be sent, given what it was called with.
             request = protocol.Resume(0, self.room, b"", ("TypeError", "unsuitable arguments"))
         return self.result_of(call, self.ask(request))
 

@@ -17,7 +17,7 @@ import psutil
 
 from autograder.common import system
 from autograder.common.errors import MachineFault, WorkerLost
-from autograder.sandbox.launch import Process
+from autograder.sandbox.launcher import Process
 from autograder.sandbox.watchdog import Budget, Reason, Watchdog
 from autograder.worker import protocol
 from autograder.worker.messages import MAX_REPLY_BYTES, Message, Place
@@ -32,11 +32,13 @@ DYING_SECONDS = 1
 SAMPLES = 5
 # Unpacking what the grader sends is free, for as long as it would take at this slow rate.
 UNPACKED_BYTES_PER_SECOND = 20 * 2**20
-# Loading is reported in many replies. Reading them is charged, or forged ones could go on for ever.
+# A worker reports on loading in many replies. Each is charged to the student at these rates, or
+# code could keep the grader busy for ever with forged ones.
 SECONDS_PER_REPLY, REPLY_BYTES_PER_SECOND = 5e-5, 20 * 2**20
 
 _REPLIES: msgspec.msgpack.Decoder[Reply] = msgspec.msgpack.Decoder(Reply)
-# Only an answer is ever longer, and its long part is opaque bytes that cost no more to decode.
+# The limit on any reply but a call's result. A long one could unpack into far more memory, whereas
+# a result is a single run of bytes.
 _MAX_STRUCTURED_BYTES = 2**20
 _KILLED = (
     "Something outside the grader kept ending the process that ran the submission. "
@@ -71,11 +73,14 @@ class Connection:
     def __init__(
         self, process: Process, memory_mb: int, is_excused: Callable[[], bool] = lambda: True
     ) -> None:
-        """Without seccomp, code can kill its worker just as an outsider would. `is_excused` is
-        then asked whether to blame an outsider."""
+        """`is_excused` tells whether a killed worker is to be blamed on something outside.
+
+        It is asked only where there is no seccomp, since code can then kill its own worker.
+        """
         self.process, self._is_excused = process, is_excused
         self.is_open = True
-        # Set while a call runs that an interruption would end for good: not one inside another.
+        # Whether the running call may be interrupted, so as to keep the worker. That is not so if
+        # the worker would then go on to another, as it does from a call within a call.
         self.may_interrupt = False
         self._reported = 0  # How much of the worker's file of stacks has been read.
         self._max_reply_bytes = MAX_REPLY_BYTES

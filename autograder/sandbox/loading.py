@@ -80,6 +80,7 @@ class Loading:
                 spent += budget.spent
                 if attempt == MAX_LOAD_ATTEMPTS or allowance.is_spent():
                     raise
+                # With little time or few attempts left, run only the definitions and imports.
                 if spent > 2.5 * budget.seconds or attempt >= MAX_LOAD_ATTEMPTS - 4:
                     self._scope = "definitions"
 

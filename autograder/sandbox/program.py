@@ -11,14 +11,16 @@ from autograder.common.errors import WorkerLost
 from autograder.common.settings import Limits, Settings
 from autograder.intake.upload import Upload
 from autograder.sandbox.connection import Connection, Stopped, retrying
-from autograder.sandbox.launch import Launcher
+from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.loading import Loading
 from autograder.sandbox.watchdog import Budget
 from autograder.worker import preload, protocol
 from autograder.worker.protocol import Answer
 
 LOADING_SHARE = 0.4  # The most of a run's time that loading the file may take.
-FREE_RELOADS = 3  # For each function. Even right code needs some, as after a hidden check.
+# How often, for each function, the file is loaded again at no charge. Even right code needs a new
+# worker at times, as after a hidden check.
+FREE_RELOADS = 3
 SPARE_DISK_BYTES = 2**20  # With less room than this beside its files, no submission is started.
 # When a slow call is first searched for an endless loop: as a rule, and in a function that had one.
 FIRST_LOOK_SECONDS, EARLY_LOOK_SECONDS = 0.15, 0.01
@@ -28,8 +30,8 @@ UNWANTED_CALLS_SECONDS = 0.5  # How long calls that were sent ahead in vain get 
 def _preloads(upload: Upload, settings: Settings) -> list[str]:
     """The modules that a worker has imported before the student's limits start to count.
 
-    Those that scikit-learn is left to import late are among them if the code is likely to need
-    them, or if a limit is so tight that their small cost could matter.
+    worker/preload.py puts off two of scikit-learn's imports, which code that needs them then pays
+    for. They are imported after all if the code is likely to need them, or if a limit is tight.
     """
     modules = [*settings.preload, *upload.preloads()]
     limits = zip(astuple(settings.limits), astuple(Limits()), strict=True)
@@ -150,7 +152,7 @@ class Program:
             self._worker.close()
 
     def _must_replace_worker(self, function: str, is_secret: bool) -> bool:
-        if self._has_seen_secrets and not is_secret:  # Or it could print them.
+        if self._has_seen_secrets and not is_secret:  # It could print the hidden inputs.
             return True
         is_next_function = bool(self._served) and function not in self._served
         worker = self._worker

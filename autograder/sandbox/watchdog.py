@@ -51,7 +51,8 @@ class Budget:
         return self.left() <= 0
 
     def charge(self, seconds: float) -> None:
-        # A measurement covers the time since the last one, which may be before this budget began.
+        # A poll reports all the time since the last poll. Some of that may be from before this
+        # budget began, so it is never charged more than its own age.
         self.spent = min(self.spent + seconds, time.monotonic() - self._began)
         if self.within:
             self.within.charge(seconds)
@@ -140,6 +141,7 @@ class Watchdog:
         return False
 
     def _own_time(self, elapsed: float, is_awaited: Callable[[], bool]) -> float:
+        """How much of `elapsed` the worker spent computing or asleep. The rest is a stall."""
         cpu = sum(self.process.cpu_times()[:2])
         computed, self._cpu = cpu - self._cpu, cpu
         is_asleep = self._is_asleep()

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from autograder.values.stand_ins import (
-    Link,
-)
+from autograder.values.stand_ins import Link
 
+# A value's room is about the memory that it takes once decoded, in bytes.
 MOST_ROOM = 2**30
 MAX_DEPTH = 32
 MAX_KEYS = 20_000  # Keys with colliding hashes make a dict slow. Text keys are exempt.
@@ -41,6 +40,7 @@ class TooLarge(BadValue):
 
 
 def few_or_text(keys: list[Any]) -> list[Any]:
+    """The keys of a dict or set, unless too many of them are not text."""
     if len(keys) > MAX_KEYS and sum(not isinstance(key, str) for key in keys) > MAX_KEYS:
         raise BadValue(f"is too large (over {MAX_KEYS:,} keys that are not text)")
     return keys

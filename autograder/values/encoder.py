@@ -44,6 +44,7 @@ class Encoder:
         self.in_estimator = False
 
     def use(self, size: int) -> None:
+        """Count this much towards the room allowed."""
         self.used += size
         if self.used > self.room:
             raise TooLarge(self.room)
@@ -108,6 +109,7 @@ class Encoder:
         return ["dict", self.keys(value, depth), self.sequence(list(value.values()), depth)]
 
     def other(self, value: Any, depth: int) -> Any:
+        """Estimators and their parts, and last whatever is not data at all."""
         if type(value).__module__.startswith("pandas") and hasattr(value, "to_numpy"):
             return self.node(value.to_numpy(), depth + 1)
         if fitted := value if isinstance(value, Fitted) else as_fitted_data(value):

@@ -44,7 +44,7 @@ class Caller:
         self.serial = self.case = 0
         self.calls: list[Call] = []  # Under way: a callback may call the solution in turn.
         self.one_callback_at_a_time = threading.RLock()
-        self.own_classes: dict[type, bool] = {}
+        self.own_classes: dict[type, bool] = {}  # The answers of _is_own.
         # These last until the case ends.
         self.objects: list[Any] = []
         self.numbers: dict[int, int] = {}  # Of those objects, by id.
@@ -83,6 +83,7 @@ class Caller:
             self._restore(module, name)
 
     def _carry_out(self, call: Call) -> tuple[bytes, list[tuple[int | str, str]]]:
+        """The encoded result, and each watched argument and attribute that the call changed."""
         while call.files:  # Each is dropped once written, as it counts against the memory limit.
             name = next(iter(call.files))
             self.folder.lay_out(name, self._decode(call.files.pop(name)))
@@ -105,12 +106,8 @@ class Caller:
                 result = target(*args, **kwargs)
             files = self.folder.written_since(stamps)
             sent = [result, self.console.stdout(), files, figures, args, kwargs]
-        if (
-            call.keeps
-            and sent is result
-            and _is_iterator(result)
-            and not self._is_part(type(result))
-        ):
+        is_lazy = sent is result and _is_iterator(result) and not self._is_part(type(result))
+        if call.keeps and is_lazy:  # It may be endless, so the check reads it item by item.
             sent = self._keep(result, "iterator")
         # Encoding runs the student's code too, if what came back is a generator.
         value = self._encode(sent, call.keeps)
