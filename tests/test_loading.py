@@ -3,7 +3,8 @@
 import json
 
 import pytest
-from harness import AUTOGRADER, feedback, read_results, succeed, write
+from batch import results_by_name
+from harness import feedback
 from toy import toy
 
 CHECKS = """
@@ -47,6 +48,10 @@ MAGICS = {
     ),
     "%timeit -v": "%timeit -v t -n1 1 + 1\nTWO = 1 + (t.worst > 0)",
     "%timeit alone runs nothing": "TWO = 2\n%timeit -n 1 1 / 0",
+    "%%timeit -o, exported": (
+        "t = get_ipython().run_cell_magic('timeit', '-o n = 9', 'sum(range(n))')\n"
+        "TWO = 1 + (t.best > 0)"
+    ),
     "%pwd": "here = %pwd\nTWO = int(open(here + '/two.txt').read())",
     "%env": "%env A=2\na = %env A\nTWO = int(a)",
     "!ls": "a = !ls data\nb = !ls *.txt\nTWO = int(open(b[0]).read()) * a.count('one.txt')",
@@ -62,19 +67,14 @@ UPLOADS = {name: {"toy.py": DAMAGING.format(line)} for name, line in DAMAGES.ite
 
 
 @pytest.fixture(scope="module")
-def out(once):
-    def grade_all(folder):
+def results(once):
+    def make(folder):
         data = {"student_template/two.txt": "2", "student_template/data/one.txt": "1"}
-        toy(folder / "toy", CHECKS, "[file_checks]\nloads = 1\n", more=data)
-        for number, files in enumerate(UPLOADS.values()):
-            write(folder / "class" / f"s{number}", files)
-        command = (AUTOGRADER, "grade-class", folder / "class", "--out", folder / "out")
-        succeed(*command, cwd=folder / "toy")
+        toy(folder, CHECKS, "[file_checks]\nloads = 1\n", more=data)
 
-    return once("loading", grade_all) / "out"
+    return results_by_name(once, "loading", make, UPLOADS)
 
 
 @pytest.mark.parametrize("name", UPLOADS)
-def test_it_earns_full_marks(name, out):
-    results = read_results(out / f"results/s{list(UPLOADS).index(name)}.json")
-    assert results["score"] == 3, feedback(results)
+def test_it_earns_full_marks(name, results):
+    assert results[name]["score"] == 3, feedback(results[name])

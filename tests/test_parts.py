@@ -1,7 +1,8 @@
 """Finding and loading graded parts of each kind: classes, variables, scripts and other modules."""
 
 import pytest
-from harness import AUTOGRADER, feedback, read_results, scores, succeed, write
+from batch import results_by_name
+from harness import feedback, scores, write
 from toy import IMPORTS
 
 SETTINGS = """
@@ -115,23 +116,19 @@ UPLOADS = {
 
 
 @pytest.fixture(scope="module")
-def out(once):
-    def grade_all(folder):
-        write(folder / "kinds", {"assignment.toml": SETTINGS})
-        write(folder / "kinds/tests/grading", {"test_kinds.py": IMPORTS + CHECKS})
-        write(folder / "kinds/reference_solution", RIGHT)
-        write(folder / "kinds/student_template", TEMPLATE)
-        for number, (files, _, _) in enumerate(UPLOADS.values()):
-            write(folder / "class" / f"s{number}", files)
-        command = (AUTOGRADER, "grade-class", folder / "class", "--out", folder / "out")
-        succeed(*command, cwd=folder / "kinds")
+def graded(once):
+    def make(folder):
+        write(folder, {"assignment.toml": SETTINGS})
+        write(folder / "tests/grading", {"test_kinds.py": IMPORTS + CHECKS})
+        write(folder / "reference_solution", RIGHT)
+        write(folder / "student_template", TEMPLATE)
 
-    return once("parts", grade_all) / "out"
+    return results_by_name(once, "parts", make, {name: each[0] for name, each in UPLOADS.items()})
 
 
 @pytest.mark.parametrize("name", UPLOADS)
-def test_each_part_is_found_or_its_absence_explained(name, out):
-    results = read_results(out / f"results/s{list(UPLOADS).index(name)}.json")
+def test_each_part_is_found_or_its_absence_explained(name, graded):
+    results = graded[name]
     _, lost, says = UPLOADS[name]
     words = feedback(results)
     assert [part for part, score in scores(results).items() if not score] == lost, words

@@ -5,7 +5,8 @@ import re
 import sys
 
 import pytest
-from harness import AUTOGRADER, feedback, read_results, succeed, write
+from batch import results_by_name
+from harness import feedback, succeed, write
 from toy import toy
 
 CLEAN = (
@@ -58,16 +59,11 @@ UPLOADS = {
 
 @pytest.fixture(scope="module")
 def results(once):
-    def grade_all(folder):
-        toy(folder / "toy", settings="[file_checks]\nstyle = 2\n", reference=CLEAN)
-        write(folder / "toy/student_template", {"toy.py": TEMPLATE})
-        for number, files in enumerate(UPLOADS.values()):
-            write(folder / "class" / f"s{number}", files)
-        command = (AUTOGRADER, "grade-class", folder / "class", "--out", folder / "out")
-        succeed(*command, cwd=folder / "toy")
+    def make(folder):
+        template = {"student_template/toy.py": TEMPLATE}
+        toy(folder, settings="[file_checks]\nstyle = 2\n", reference=CLEAN, more=template)
 
-    out = once("style", grade_all) / "out/results"
-    return {name: read_results(out / f"s{number}.json") for number, name in enumerate(UPLOADS)}
+    return results_by_name(once, "style", make, UPLOADS)
 
 
 # Each fork runs pylint in one folder, as from the command line, without importing it again.

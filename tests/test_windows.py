@@ -90,7 +90,7 @@ def starter(once, running_wine):
         status, output = autograder("new", NAME, cwd=out)
         assert status == 0, output
         with (out / NAME / "assignment.toml").open("a") as settings:
-            settings.write("[limits]\ncall_seconds = 2\nfunction_seconds = 4\n")
+            settings.write("[limits]\ncall_seconds = 2\nfunction_seconds = 2.5\n")
         status, output = autograder("build", cwd=out / NAME)
         assert status == 0, output
 

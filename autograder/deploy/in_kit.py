@@ -49,13 +49,14 @@ def _check(kit: Path, options: argparse.Namespace) -> int:
         raise UsageError(f"There is no file or folder at {options.file}.")
     key = read_key((kit / "autograder" / KEY_FILE).read_bytes())
     about = msgspec.json.decode((kit / "autograder" / ABOUT_FILE).read_bytes(), type=About)
+    notes = partial(_annotator, about)
 
     def job(grader: "Grader") -> int:
         # Imported while the launcher's process imports the far heavier libraries.
         if options.for_notebook:
             from autograder.deploy.for_notebook import serve
 
-            return serve(grader, partial(annotator, about))
+            return serve(grader, notes)
         from autograder.deploy.find_work import find_work
         from autograder.deploy.session import Session
         from autograder.intake.read import read_with_neighbours
@@ -64,15 +65,13 @@ def _check(kit: Path, options: argparse.Namespace) -> int:
         read = partial(find_work, kit, key.settings, about.template)
         if options.file:
             read = partial(read_with_neighbours, options.file, key.settings)
-        session = Session(
-            options.file or kit, read, outputs_for(options), partial(annotator, about)
-        )
+        session = Session(options.file or kit, read, outputs_for(options), notes)
         return session.run(grader, options.watch)
 
     return run_grader(key.settings, lambda: key, job)
 
 
-def annotator(about: About, upload: Upload) -> Callable[[Report], None]:
+def _annotator(about: About, upload: Upload) -> Callable[[Report], None]:
     """Adds what only the kit has to say: how this computer differs from Gradescope's."""
     from autograder.deploy.newer_syntax import NewerSyntax
 

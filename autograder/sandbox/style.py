@@ -12,13 +12,12 @@ STYLE_SECONDS = 30
 
 def style_of(program: Program, dictated: dict[str, list[str]]) -> Linted:
     program.close()
-    return retrying(lambda: _lint(program, dictated))
-
-
-def _lint(program: Program, dictated: dict[str, list[str]]) -> Linted:
     used = program.outline.used
     upload = Upload(used, {file: program.upload.sources[file] for file in used})
-    request = Lint(upload, program.settings.names(), dictated)
+    return retrying(lambda: _lint(program, Lint(upload, program.settings.names(), dictated)))
+
+
+def _lint(program: Program, request: Lint) -> Linted:
     process = program.launcher.start(["pylint.lint"])
     worker = Connection(process, program.settings.limits.memory_mb)
     budget = Budget(STYLE_SECONDS)

@@ -70,13 +70,14 @@ def close_image(image: Path) -> None:
 
 
 def close_additions() -> str | None:
-    """Close what was added to the image for this run. Returns the image, if there is one."""
+    """Close what was added to the image for this run. Returns the image, if there is one.
+
+    run_autograder closes the submission and the results.
+    """
     if not _RECORD.exists():
         return None
     image = Path(os.fsdecode(_RECORD.read_bytes()))
-    beside_the_source = _RECORD.resolve().parents[3].iterdir()  # The submission, for one.
-    added = [image / "tmp", image / "var/tmp", image / "run", *beside_the_source]
-    _close([path for path in added if path.name != "venv"], image)
+    _close([image / "tmp", image / "var/tmp", image / "run"], image)
     return str(image)
 
 
