@@ -68,6 +68,10 @@ class ClassResult:
         cell = self.gradebook_cells.get(row.person.gradebook_row, "")
         return cell.casefold() == _EXCUSED and row.terms.score is None
 
+    def is_private_from_group(self, row: Row) -> bool:
+        """Whether the page has an adjustment of its own, and Canvas may show it to a group."""
+        return bool(row.submission.canvas_group) and row.person in self.course.decisions
+
     def for_the_lms(self, score: float) -> float:
         factor = self.column.factor if self.column else 1
         return score if factor == 1 else round(score * factor, 2)

@@ -115,11 +115,6 @@ def _on_groups(run: ClassResult) -> Iterator[str]:
             "were: do not give them 0. Look up the groups in Canvas, give each member the group's "
             "score in adjustments.csv, and run this again."
         )
-    if adjusted := [row for row in named if row.person in run.course.decisions]:
-        yield (
-            f"feedback.zip has the page of {_names(adjusted)}, with their own adjustment. Canvas "
-            "may show it to their whole group, so take it out if it is private."
-        )
 
 
 def _on_the_gradebook(run: ClassResult) -> Iterator[str]:
@@ -165,7 +160,7 @@ def _is_left_out_of_the_zip(run: ClassResult, row: Row) -> bool:
         return work.is_attributed
     # The zip has only a team's common page, which lacks a member's own adjustment.
     differs_from_team = work.team not in (None, row.person) and row.person in run.course.decisions
-    return row.outcome.score is None or differs_from_team
+    return row.outcome.score is None or differs_from_team or run.is_private_from_group(row)
 
 
 def about_students(run: ClassResult, kept: int) -> Iterator[str]:
