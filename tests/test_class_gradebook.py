@@ -174,7 +174,7 @@ def test_canvas_group_work_leaves_the_other_members_alone(round_trip):
     gradebook = gradebook.replace("102,A,", "102,A,<10>").replace("8.00", "8")
     _, text = round_trip(files, gradebook, adjustments="102,10,,\n104,8,,\n101,,,Private\n")
     assert "group work" not in text
-    assert "lacks the own page of Madeup, Zoë (101)" in text
+    assert re.search(r"lacks the own page of .*Madeup, Zoë \(101\)", text), text
     assert ["Private" in page for page in feedback_zip(out).values()] == [False]
     page = (out / "feedback/102.html").read_text()
     assert '<p class="good"><b>Score:</b> 10 / 10' in page

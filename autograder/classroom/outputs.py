@@ -48,7 +48,7 @@ def write_class_files(
 
 
 def _feedback_zip(run: ClassResult, works: list[Work], folder: OutputFolder) -> bytes:
-    """Each page under the name that the LMS expects, less those of faults and of private matters."""
+    """Each page under the name that the LMS expects, unless it is private or reports a fault."""
     scored = {row.name for row in run.rows if row.outcome.score is not None}
     scored -= {row.name for row in run.rows if run.is_private_from_group(row)}
     content = io.BytesIO()

@@ -81,6 +81,7 @@ def _as_example(check: CheckReport) -> tuple[int, ...]:
     return (
         check.visibility != "visible",
         failure.is_withheld,
+        not failure.call,  # As for a check that was never run, for want of time.
         not check.diagnosis,
         not failure.reproduce,
         not failure.figure,
