@@ -60,6 +60,7 @@ class Grader:
         started = time.monotonic()
         try:
             report = self._grade(read(), any_reading, only)
+            self._clear_hidden_inputs(report.confinement)
         except UploadError as refusal:
             report = ungraded(self.key, str(refusal))
         except MachineFault as fault:
@@ -80,6 +81,15 @@ class Grader:
     def scorer(self, program: Program) -> Scorer:
         explainer = Explainer(self.key, self.answers, program)
         return Scorer(self.key, self.suite, self.answers, program, explainer)
+
+    def _clear_hidden_inputs(self, layers: list[str]) -> None:
+        """Where modes are the only barrier, a later run could read what the last worker left.
+
+        Starting one more worker has that removed or reported: see worker/shared_folders.py.
+        """
+        relies_on_modes = self.launcher.plan.must_confine and not {"landlock", "mounts"} & {*layers}
+        if relies_on_modes and any(check.is_secret for check in self.key.checks):
+            self.launcher.layers()
 
     def _grade(self, upload: Upload, any_reading: bool, only: str) -> Report:
         """If it is unclear which of several files to grade, each is. They must earn the same."""

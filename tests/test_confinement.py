@@ -232,6 +232,7 @@ def carrying(place):
 
 @as_root
 def test_in_ones_own_container_a_changed_file_stops_the_run(assignment, tmp_path, beside_libraries):
+    """With --only, the hidden check is the last, so what it leaves would await a later run."""
     beside, environment = beside_libraries
     make_carriers(beside / "shared")
     wait_until_old(beside / "shared")
@@ -240,7 +241,7 @@ def test_in_ones_own_container_a_changed_file_stops_the_run(assignment, tmp_path
     # The checkout's own solutions are open to all, so it would refuse to grade at all.
     shutil.copytree(ROOT / "autograder", tmp_path / "engine/autograder")
     (tmp_path / "engine/autograder/starter").chmod(0o700)
-    command = ("-m", "autograder", "grade", work, "--all", "--assignment", assignment)
+    command = ("-m", "autograder", "grade", work, "--only", "double", "--assignment", assignment)
     finished = run(
         *IN_A_CONTAINER, sys.executable, *command, cwd=tmp_path / "engine", env=environment
     )
