@@ -89,8 +89,9 @@ def starter(once, running_wine):
         write(out / NAME, {".DS_Store": b"\0"})
         status, output = autograder("new", NAME, cwd=out)
         assert status == 0, output
+        # Wine misreports a worker's CPU time, so each second allowed to a loop takes many.
         with (out / NAME / "assignment.toml").open("a") as settings:
-            settings.write("[limits]\ncall_seconds = 2\nfunction_seconds = 2.5\n")
+            settings.write("[limits]\ncall_seconds = 1\nfunction_seconds = 1\n")
         status, output = autograder("build", cwd=out / NAME)
         assert status == 0, output
 
