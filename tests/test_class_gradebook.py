@@ -37,7 +37,7 @@ CANVAS = (
     ",,,,,,Manual Posting,\r\n"
     "    Points Possible,,,,,5.00,10.00,(read only)\r\n"
     '"Madeup, Zoë",101,0123,zoe@example.edu,A,4.50,<10>,90.00\r\n'
-    '"Smith, One",102,0124,one,A,,<7.5>,\r\n'
+    '"Smith, 2",102,0124,one,A,,<7.5>,\r\n'
     '"Smith, Two",103,0125,two,A,1.00,<10>,20.00\r\n'
     '"Madeup, Absent",104,0126,absent,A,,,\r\n'
     '"Madeup, Paper",105,0127,paper,A,,<6>,\r\n'
@@ -138,7 +138,7 @@ def test_canvas(round_trip):
         (user, f"900{user[-1]}") for user in ("101", "102", "103", "106", "999")
     }
     page = pages["smith-2_102_9002_feedback.html"]
-    lines = ("Smith, One", "Handed in late", "set your score to 7.5", "Regraded &lt;b&gt;by hand")
+    lines = ("Smith, 2", "Handed in late", "set your score to 7.5", "Regraded &lt;b&gt;by hand")
     assert [line for line in lines if line not in page] == []
     assert "set your score to 6" in (out / found["105"]["feedback"]).read_text()
     assert json.loads((out / "results/102.json").read_text())["score"] == 7.5
@@ -146,7 +146,7 @@ def test_canvas(round_trip):
         "Student,ID,Section,Toy (55)",
         '"Madeup, Paper",105,,6',
         '"Madeup, Zoë",101,,10',
-        '"Smith, One",102,,7.5',
+        '"Smith, 2",102,,7.5',
         '"Smith, Two",103,,10',
     ]
 
