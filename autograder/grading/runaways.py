@@ -38,9 +38,10 @@ class Runaways:
     def puts_off(self, check: str, tried: CaseResult, seconds: float) -> bool:
         """Whether the case was stopped only by a short limit, so that its result does not count."""
         stopped = tried.error
-        if not isinstance(stopped, Stopped) or stopped.is_endless:
+        if not isinstance(stopped, Stopped):
             return False
-        if stopped.reason == "time" and self.limit_for(check) < self._call_seconds:
+        is_undecided = stopped.reason == "time" and not stopped.is_endless
+        if is_undecided and self.limit_for(check) < self._call_seconds:
             self.put_off[check] = PutOff(tried, seconds, stopped.lines)
             self._shares[check] = GROWTH * self._share(check)
             return True
