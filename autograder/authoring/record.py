@@ -37,15 +37,16 @@ from autograder.intake.upload import Source, Upload
 from autograder.sandbox.launcher import Launcher
 from autograder.sandbox.program import Program
 from autograder.sandbox.watchdog import Budget
+from autograder.worker import preload
 from autograder.worker.parse import parse
-from autograder.worker.preload import deferring
 from autograder.worker.signatures import dictated_by
 
 
 def record(assignment: Assignment, launcher: Launcher, seed: int, for_kit: bool) -> Key:
+    _import_ahead(assignment)
     # One plays the student. Each has a worker of its own, so neither can disturb the other.
     references = _open_reference(assignment, launcher), _open_reference(assignment, launcher)
-    with pytest.MonkeyPatch.context() as patch, deferring():
+    with pytest.MonkeyPatch.context() as patch, preload.deferring():
         patch.setattr(hypothesis, "given", noting_given)
         patch.setattr(hypothesis, "example", noting_example)
         # Hypothesis also draws the constants in any source that is loaded. Without them, a check's
@@ -61,6 +62,13 @@ def record(assignment: Assignment, launcher: Launcher, seed: int, for_kit: bool)
     for reference in references:
         reference.close()
     return read_key(key_bytes(key))  # As it will be read: a weight of 5, for one, is then 5.0.
+
+
+def _import_ahead(assignment: Assignment) -> None:
+    """Import the suite's slow libraries now, while the launcher is busy importing the workers'."""
+    texts = (decode(path.read_bytes()) for path in assignment.suite.glob("*.py"))
+    used = Source("\n".join(texts)).imported_names()
+    preload.attempt([name for name in assignment.settings.preload if name.split(".")[0] in used])
 
 
 def _record_checks(
