@@ -13,6 +13,9 @@ settings.load_profile("seeded")
 # A shell's background job ignores Ctrl-C, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# Or each command under test would compile the engine anew, which takes longer than most tests.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 # Every test in these files waits on a limit, builds a kit, or starts a browser or a kernel.
 SLOW_FILES = {
     *("test_class_report", "test_confinement", "test_key_cache", "test_machine_trouble"),
@@ -85,10 +88,10 @@ def python():
 
 @pytest.fixture(scope="session")
 def install():
-    def make(venv, interpreter, *packages):
+    def make(venv, interpreter, *packages, link_mode="hardlink"):
         uv = (sys.executable, "-m", "uv")
         succeed(*uv, "venv", "--python", interpreter, venv)
-        options = ("--compile-bytecode", "--link-mode=copy", "--python", venv / "bin" / "python")
+        options = (f"--link-mode={link_mode}", "--python", venv / "bin" / "python")
         succeed(*uv, "pip", "install", *options, *packages)
         return venv / "bin"
 

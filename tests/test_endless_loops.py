@@ -20,6 +20,8 @@ PROVEN = "a loop that can never end"
 # Each is run for x = 1 and 2 only, and is stopped by call_seconds if nothing sooner does it.
 ENDLESS = {
     "empty": "while True: pass",
+    "empty_on_two_lines": "while 1:\n    continue",
+    "on_one_line": "while x: x += 0",
     "no_step": "i, found = 0, []\nwhile i < 3:\n    found.append(i)\n    print(i)",
     "step_in_one_branch": "i = 0\nwhile i < 900:\n    if i < 800:\n        i += 1",
     "tally": "count, a = 0, np.ones(5)\nwhile a.sum() < 85:\n    count = count + 1",

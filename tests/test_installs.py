@@ -33,13 +33,14 @@ from autograder.grading.key import read_key
 
 pytestmark = pytest.mark.slow
 VERSIONS = ("3.10", "3.13")
+QUICK_PIP = {"PIP_COMPILE": "0"}  # Python then compiles only the modules that are used.
 
 
 def test_the_readmes_first_command_in_a_fresh_clone(folder, python):
     succeed("git", "clone", ROOT, folder / "clone")
     command = (python("3.10"), "start.py", "grade", "examples/two_mistakes.py")
     assert " ".join(command[1:]) in (ROOT / "README.md").read_text()
-    assert "Score: 19.5 / 30" in run(*command, cwd=folder / "clone").text
+    assert "Score: 19.5 / 30" in run(*command, cwd=folder / "clone", env=QUICK_PIP).text
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +71,7 @@ def test_a_rehearsal_of_gradescope(folder, dist, python):
     gradescope = Gradescope(folder / "autograder", dist / "autograder.zip", venv=None)
     write(folder / "bin", {"python3": Path(python("3.10")).resolve()})
     environment = gradescope.environment | {"PATH": f"{folder / 'bin'}:{os.environ['PATH']}"}
+    environment |= QUICK_PIP
     setup = ("bash", gradescope.root / "source/setup.sh")
     assert "The reference scores 30 / 30" in succeed(*setup, cwd="/", env=environment).text
 

@@ -133,7 +133,9 @@ def test_as_root_with_mount_namespaces(name, once, port):
 def test_as_an_ordinary_user_with_landlock(name, once, port, python, install):
     def grade_all(out):
         with open_folder() as home:
-            scripts = install(home / "venv", os.path.realpath(python("3.13")), ROOT)
+            scripts = install(
+                home / "venv", os.path.realpath(python("3.13")), ROOT, link_mode="copy"
+            )
             succeed("chown", "-R", "65534:65534", home)
             environment = {"HOME": str(home), "XDG_CACHE_HOME": str(home / "cache")}
             grade_as_a_class(

@@ -21,7 +21,6 @@ ENVIRONMENT = os.environ | {
     "WINEDLLOVERRIDES": "mscoree,mshtml=",
     "WINEPATH": r"C:\python;C:\python\Library\bin",
     "PYTHONUSERBASE": r"C:\user",
-    "PYTHONDONTWRITEBYTECODE": "",
     "LC_ALL": "C.UTF-8",
 }
 

@@ -16,7 +16,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from types import FrameType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
 from autograder.common import system
 from autograder.intake.upload import Source
@@ -43,6 +43,7 @@ class _Loop:
     frame: FrameType
     lines: range
     tallies: set[str]  # Variables that it only adds to or prints, which cannot make it end.
+    is_empty: bool  # As `while True: pass`, in which Python may report no lines at all.
     snapshots: set[tuple[int, bytes]] = field(default_factory=set)
     rounds: int = 0
 
@@ -72,6 +73,8 @@ class Lookout:
         while frame:
             self._loops += self._loops_running_in(frame)
             frame = frame.f_back
+        if any(loop.is_empty for loop in self._loops):
+            self._give_up_on_the_call()
         if self._loops:
             self._events, self._pickling_seconds = 0, LOOK_SECONDS / 2
             for loop in self._loops:
@@ -84,16 +87,20 @@ class Lookout:
         sys.settrace(None)
         self._loops = []
 
+    def _give_up_on_the_call(self) -> NoReturn:
+        self._end_look()
+        self._found = EndlessLoop()
+        raise self._found
+
     def _loops_running_in(self, frame: FrameType) -> list[_Loop]:
         code, line = frame.f_code, frame.f_lineno or 0
         if code.co_filename not in self._sources:
             return []
         statements = parse(code.co_filename, self._sources[code.co_filename]).statements
         running = (each for each in statements if line in _lines_of(each))
+        private = set(code.co_varnames) - set(code.co_cellvars)  # No other code can read these.
         return [
-            _Loop(
-                frame, _lines_of(node), _tallies(node) & set(code.co_varnames) - {*code.co_cellvars}
-            )
+            _Loop(frame, _lines_of(node), _tallies(node) & private, _is_empty(node))
             for statement in running
             for node in ast.walk(statement)
             if isinstance(node, ast.While) and line in _lines_of(node) and _has_a_clear_top(node)
@@ -115,9 +122,7 @@ class Lookout:
             if has_left or loop.rounds > MAX_SNAPSHOTS:
                 self._loops.remove(loop)
             elif event == "line" and frame.f_lineno == loop.lines[0] and self._repeats(loop):
-                self._end_look()
-                self._found = EndlessLoop()
-                raise self._found
+                self._give_up_on_the_call()
         if not self._loops or self._events > MAX_EVENTS:
             self._end_look()
         return self._on_line if self._loops else None
@@ -199,6 +204,11 @@ def _has_a_clear_top(loop: ast.While) -> bool:
     return not any(
         isinstance(node, _COMPREHENSIONS) and node.lineno == loop.lineno for node in ast.walk(loop)
     )
+
+
+def _is_empty(loop: ast.While) -> bool:
+    is_idle = all(ast.unparse(each) in ("pass", "continue", "...") for each in loop.body)
+    return is_idle and isinstance(loop.test, ast.Constant) and bool(loop.test.value)
 
 
 def _tallies(loop: ast.While) -> set[str]:
