@@ -1,7 +1,8 @@
 """Calls that are sent before their cases begin change no grade, and no word of the feedback."""
 
 import pytest
-from harness import AUTOGRADER, feedback, read_results, succeed, write
+from batch import results_by_name
+from harness import feedback
 from toy import toy
 
 CHECKS = """
@@ -42,17 +43,14 @@ SUBMISSIONS = {
 
 @pytest.fixture(scope="module")
 def graded(once):
-    def make(out):
-        toy(out, CHECKS, "diagnosis = false\nlimits.call_seconds = 1")
-        write(out / "class", {f"{name}/toy.py": each[0] for name, each in SUBMISSIONS.items()})
-        succeed(AUTOGRADER, "grade-class", out / "class", "--out", out / "out", cwd=out)
-
-    return once("calls-ahead", make) / "out/results"
+    settings = "diagnosis = false\nlimits.call_seconds = 1"
+    uploads = {name: {"toy.py": each[0]} for name, each in SUBMISSIONS.items()}
+    return results_by_name(once, "ahead", lambda out: toy(out, CHECKS, settings), uploads)
 
 
 @pytest.mark.parametrize("name", SUBMISSIONS)
 def test_each_failure_is_charged_to_its_own_case(name, graded):
     _, score, shown = SUBMISSIONS[name]
-    results = read_results(graded / f"{name}.json")
+    results = graded[name]
     assert (results["score"], results["extra_data"]["grader_fault"]) == (score, False)
     assert shown in feedback(results)

@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,7 @@ from scenarios.scenario import zipped
 
 from autograder.authoring.assignment import files_in, find_assignment
 from autograder.authoring.solutions import known_mistakes
+from autograder.common.grouping import grouped
 from autograder.grading.key import read_key
 
 pytestmark = pytest.mark.slow
@@ -147,14 +149,22 @@ def test_a_key_holds_across_versions(root, recorder, folder, installed):
     assignment, hinted = find_assignment(root), {each.name for each in read_key(key).mistakes}
     paths = [assignment.reference, *assignment.accepted()]
     students = [(files_of(path, assignment), set()) for path in paths]
-    for known in known_mistakes(assignment):
-        if known.path.stem in hinted and not assignment.settings.functions[known.function].script:
-            module = assignment.settings.functions[known.function].module
-            for variant in known.variants:
-                files = files_of(assignment.reference, assignment)
-                use = f"\nfrom wrong import {variant} as {known.function}\n"
-                files[f"{module or assignment.settings.module}.py"] += use.encode()
-                students.append((files | {"wrong.py": known.path.read_bytes()}, {known.path.stem}))
+    variants = [
+        (known, variant)
+        for known in known_mistakes(assignment)
+        if known.path.stem in hinted and not assignment.settings.functions[known.function].script
+        for variant in known.variants
+    ]
+    by_function = grouped(variants, lambda each: each[0].function).values()
+    # Program 11's functions do not call each other, so one student can make a mistake in each.
+    for made in zip_longest(*by_function) if root == ROOT else zip(variants, strict=True):
+        files, hints = files_of(assignment.reference, assignment), set()
+        for known, variant in filter(None, made):
+            use = f"\nfrom wrong_{known.function} import {variant} as {known.function}\n"
+            files[f"{assignment.settings.module_of(known.function)}.py"] += use.encode()
+            files[f"wrong_{known.function}.py"] = known.path.read_bytes()
+            hints.add(known.path.stem)
+        students.append((files, hints))
     for number, (files, _) in enumerate(students):
         write(folder / f"class/student{number}", files)
     (other,) = set(VERSIONS) - {recorder}

@@ -1,5 +1,6 @@
 """What a worker allows, what it imports, and how long an endless loop is waited for."""
 
+import os
 import sys
 import textwrap
 
@@ -148,11 +149,20 @@ def test_the_graders_files_count_towards_no_limit(folder):
     assert results["score"] == 1, feedback(results)
 
 
+def test_data_files_past_their_limit_are_refused(folder):
+    checks = "@weight(1)\ndef test_double(student):\n    student.double(data_file('huge.csv'))\n"
+    toy(folder, checks, more={"tests/grading/data/huge.csv": ""})
+    os.truncate(folder / "tests/grading/data/huge.csv", 141 * 10**6)
+    refused = run(AUTOGRADER, "audit", cwd=folder)
+    assert (refused.status, "141 MB, and the limit is 140 MB" in refused.text) == (2, True)
+
+
 def test_what_scikit_learn_is_handed_late_still_works(folder):
     checks = "@weight(1)\ndef test_double(student):\n    assert student.double(1) == 2\n"
     toy(folder, checks, 'preload = ["sklearn.preprocessing", "sklearn.model_selection"]', DOUBLE)
     body = """
-        import sys
+        import os
+import sys
         from sklearn.model_selection import _search
         from sklearn.preprocessing import quantile_transform
         assert 'sci' + 'py.stats' not in sys.modules

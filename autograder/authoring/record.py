@@ -79,7 +79,9 @@ def _record_checks(
     for_kit: bool,
 ) -> Key:
     settings, provided = assignment.settings, references[0].upload.provided
-    answers, unkept = (RecordingAnswers(assignment.suite / "data", provided) for _ in range(2))
+    data, memory_mb = assignment.suite / "data", settings.limits.memory_mb
+    # The second takes the answers to the checks that this key leaves out.
+    answers, unkept = (RecordingAnswers(data, provided, memory_mb) for _ in range(2))
     refuse_unsound_checks(suite)
     checks = sorted(
         (describe(suite, name) for name in suite.items),

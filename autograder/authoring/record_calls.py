@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -31,12 +32,15 @@ from autograder.worker import protocol
 ROOM_FACTOR = 2
 REQUESTS_FACTOR = 20
 MOST_REQUESTS = 2_000_000
+# On its way to a worker, a data file is in memory about four times over.
+MOST_DATA_MB, DATA_SHARE_OF_MEMORY = 140, 0.4
 
 
 class RecordingAnswers(Answers):
-    def __init__(self, data_folder: Path, provided: dict[str, bytes]) -> None:
+    def __init__(self, data_folder: Path, provided: dict[str, bytes], memory_mb: int) -> None:
         super().__init__([], [], {}, Allowance())
         self.data_folder, self.provided = data_folder, provided
+        self.most_data_mb = max(MOST_DATA_MB, int(DATA_SHARE_OF_MEMORY * memory_mb))
         self.is_sealed = False  # While it is, nothing new is recorded.
         self.modules: set[str] = set()  # That a worker needs for the inputs.
         self._measured: set[int] = set()
@@ -47,6 +51,14 @@ class RecordingAnswers(Answers):
                 if name in self.provided:
                     return self.provided[name]
                 raise GraderFault(f"there is no file tests/grading/data/{name}")
+            size = (self.data_folder / name).stat().st_size + sum(map(len, self.files.values()))
+            if size > self.most_data_mb * 10**6:
+                raise GraderFault(
+                    f"with {name}, the checks' data files come to {size / 10**6:.0f} MB, and the "
+                    f"limit is {self.most_data_mb} MB. Use a sample, or raise memory_mb to "
+                    f"{math.ceil(size / 10**6 / DATA_SHARE_OF_MEMORY) + 1} and give Gradescope a "
+                    "container with twice that."
+                )
             self.files[name] = (self.data_folder / name).read_bytes()
         return self.files[name]
 

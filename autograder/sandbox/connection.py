@@ -109,7 +109,8 @@ class Connection:
         look_after = first_look
         while not self._wait(Budget(look_after, budget), is_sending=False):
             if budget.is_spent():
-                stack = self.stack()
+                # A worker that never says where it is must not slow down each short try.
+                stack = self.stack(min(max(budget.seconds, 0.1), REACTION_SECONDS))
                 self.stop("time", stack, [self.stack() for _ in range(SAMPLES if stack else 0)])
             self.process.nudge("look")
             self.watchdog.excuse(LOOK_SECONDS)
@@ -138,11 +139,11 @@ class Connection:
             self.stop(error.exhausts, list(error.frames))
         return reply
 
-    def stack(self) -> list[Place]:
+    def stack(self, seconds: float = REACTION_SECONDS) -> list[Place]:
         """Where the worker is now, outermost call first. Empty if it does not say."""
         self._report()
         self.process.nudge("stack")
-        report, patience = "", time.monotonic() + REACTION_SECONDS
+        report, patience = "", time.monotonic() + seconds
         # A stack ends with the worker's first file, or with dots if it is too deep to show.
         while not re.search(r"boot\.py|\n  \.\.\.", report) and time.monotonic() < patience:
             time.sleep(0.001)

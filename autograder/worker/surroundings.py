@@ -56,17 +56,18 @@ class Console:
             io.TextIOWrapper(sink, "utf-8", "replace", "\n", write_through=True)
             for sink in self._sinks
         ]
+        self._no_input = _input_of("")  # Most calls get this one, which saves making a new one.
 
     def reset(self, stdin: str = "", room: int = 0) -> None:
         """Up to `room` bytes of what is printed to stdout from now on are captured."""
         try:
-            for stream in self._streams:
+            for stream in (*self._streams, self._no_input):
                 stream.flush()
         except ValueError:  # The student's code closed or detached one.
             self._open_streams()
         self._printed.clear()
         self._sinks[0].captured, self._sinks[0].room = bytearray(), room
-        sys.stdin = io.TextIOWrapper(io.BytesIO(stdin.encode()), "utf-8")
+        sys.stdin = _input_of(stdin) if stdin else self._no_input
         sys.stdout, sys.stderr = self._streams
 
     def printed(self) -> str:
@@ -75,6 +76,10 @@ class Console:
 
     def stdout(self) -> str:
         return self._sinks[0].captured.decode(errors="replace")
+
+
+def _input_of(text: str) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
 
 
 class Folder:

@@ -5,11 +5,11 @@ It takes Python's own command line, and each worker that it starts is another of
 """
 
 import os
-import runpy
 import subprocess
 import sys
 
 import landlock.plumbing
+from as_python import run_command_line
 
 landlock.plumbing.landlock_abi_version = lambda: 2
 arguments = sys.argv[1:]
@@ -26,9 +26,4 @@ class Popen(subprocess.Popen):
 
 
 HERE, subprocess.Popen = os.path.abspath(__file__), Popen
-if arguments[0] == "-m":
-    sys.argv = arguments[1:]
-    runpy.run_module(arguments[1], run_name="__main__", alter_sys=True)
-else:
-    sys.argv = arguments
-    runpy.run_path(arguments[0], run_name="__main__")
+run_command_line(arguments)

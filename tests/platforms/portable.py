@@ -5,12 +5,12 @@ It takes Python's own command line, and each Python that it starts is another of
 
 import faulthandler
 import os
-import runpy
 import signal
 import subprocess
 import sys
 
 import psutil  # noqa: F401  (its Linux half needs what is removed below)
+from as_python import run_command_line
 
 for module, names in (
     (os, "fork killpg setsid getpgid geteuid"),
@@ -31,9 +31,4 @@ class Popen(subprocess.Popen):
 
 HERE, subprocess.Popen = os.path.abspath(__file__), Popen
 arguments = [each for each in sys.argv[1:] if each not in ("-S", "-X", "utf8")]
-if arguments[0] == "-m":
-    sys.argv = arguments[1:]
-    runpy.run_module(arguments[1], run_name="__main__", alter_sys=True)
-else:
-    sys.argv = arguments
-    runpy.run_path(arguments[0], run_name="__main__")
+run_command_line(arguments)
