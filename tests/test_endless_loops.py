@@ -8,13 +8,16 @@ from toy import toy
 
 pytestmark = pytest.mark.slow
 
-# One check for each of the numbers 1 to 4. Under these limits, only two could hang in full.
+# One check for each of the numbers 1 to 4. Under these limits, only one could hang in full.
 CHECKS = "".join(
     f"@weight(1)\ndef test_{x}(student):\n    assert student.double({x}) == {2 * x}\n"
     for x in range(1, 5)
 )
-LIMITS = "limits = {call_seconds = 2, function_seconds = 5}"
-HEADER = "import datetime, itertools, random, threading, time\nimport numpy as np\nN = 3_000_000\n"
+LIMITS = "limits = {call_seconds = 3, function_seconds = 5}"
+HEADER = """import collections, datetime, inspect, itertools, sys, threading, time
+import numpy as np
+N = 3_000_000
+"""
 PROVEN = "a loop that can never end"
 
 # Each is run for x = 1 and 2 only, and is stopped by call_seconds if nothing sooner does it.
@@ -28,13 +31,15 @@ ENDLESS = {
     "cycle": "n = 0\nwhile n != 5:\n    n = (n + 2) % 6",
     "outer_loop": "while x:\n    j = 0\n    while j < 40:\n        j += 1",
     "in_a_helper": "def wait(f):\n    while f():\n        time.sleep(0.001)\nwait(lambda: True)",
+    "text_tally": "s, t = '', 1\nwhile x:\n    s = '1' + s\n    t *= 1\n    print(f'{t}')",
+    "asking": "while True:\n    try:\n        input('?')\n        break\n    except:\n        pass",
     "caught": "try:\n    while True:\n        pass\nexcept:\n    pass",
 }
 # Each ends in under a second or so, though little or nothing in its own frame changes meanwhile.
 FINITE = {
     "clock": "end = time.time() + 0.5\nwhile time.time() < end: pass",
-    "date": "now = datetime.datetime.now\nend = now() + datetime.timedelta(0, 0.5)\n"
-    "while now() < end: pass",
+    "date": "f = getattr(datetime.datetime, 'no' + 'w')\nend = f() + datetime.timedelta(0, 0.5)\n"
+    "while f() < end: pass",
     "counter": "i = 0\nwhile i < 2 * N:\n    i += 1",
     "growing_list": "items = []\nwhile len(items) < N:\n    items.append(0)",
     "alias": "items = alias = []\nwhile len(alias) < N:\n    items.append(0)",
@@ -49,6 +54,18 @@ FINITE = {
     "comprehension": "while any([y for y in [0] * 4 * N]): pass",
     "chance": "np.random.seed(1)\nwhile np.random.random() > 1e-6: pass",
     "thread": "done = []\nthreading.Timer(0.5, done.append, [1]).start()\nwhile not done: pass",
+    "library_clock": "end = np.datetime64('now') + 2\nwhile np.datetime64('now') < end: pass",
+    "eval": "i = 0\nwhile eval('i < 60_000'):\n    i += 1",
+    "raising_append": "class Full(list):\n    def append(self, n):\n"
+    "        self += [1 / (N - len(self))]\n"
+    "s = Full()\ntry:\n    while True:\n        s.append(0)\nexcept ZeroDivisionError: pass",
+    "unpickled_state": "class T(collections.defaultdict): pass\nt = T()\nt.n = 0\n"
+    "while t.n < 2 * N:\n    t.n += 1",
+    "deep_value": "sys.setrecursionlimit(10**6)\ni, path = 0, ()\n"
+    "while i < N:\n    path, i = (0, path) if i < 300_000 else path, i + 1",
+    "deep_call": "def down(n):\n    if n: return down(n - 1)\n"
+    "    while n < 2 * N:\n        n += 1\n"
+    "down(sys.getrecursionlimit() - len(inspect.stack()) - 8)",
     "long_round": "while (\n    time.sleep(0.2) or\n    abs(time.sleep(0.2) or 0)\n):\n    pass",
 }
 
@@ -64,6 +81,11 @@ SUBMISSIONS = {
     # Too slow for the first check, and on the same line slow, but in time, for the next two.
     "too_slow_once": right_after(
         "end = time.time() + [0, 9, 0.3, 0.7, 0][x]\nwhile time.time() < end: pass"
+    ),
+    # Were the look to go on through its helper, that would take about twice as long.
+    "not_traced_for_long": right_after(
+        "def work():\n    for n in range(3 * N): pass\n    return sys.gettrace()\n"
+        "while x == 1 and work():\n    return 0"
     ),
     "unprovable": right_after("while x < 4 and time.process_time() < 200: pass"),
 }
@@ -88,7 +110,7 @@ def test_an_endless_loop_is_recognised(name, graded):
     assert "toy.py, line" in feedback(results)
 
 
-@pytest.mark.parametrize("name", FINITE)
+@pytest.mark.parametrize("name", [*FINITE, "not_traced_for_long"])
 def test_a_slow_loop_is_not_taken_for_an_endless_one(name, graded):
     results = read_results(graded / f"out/results/{name}.json")
     assert results["score"] == 4, feedback(results)

@@ -87,10 +87,7 @@ def headline(error: Error) -> str:
 def what_stopped(stopped: Stopped, limits: Limits) -> str:
     """Completes the sentence 'Your function ...'."""
     if stopped.is_endless:
-        return (
-            "was stopped in a loop that can never end: nothing that it tests changes from one "
-            "round to the next"
-        )
+        return "was stopped in a loop that can never end: it keeps coming back to the same values"
     return {
         "time": "ran out of time and was stopped. Look for a loop that never ends, or a wait",
         "memory": f"asked for more than {limits.memory_mb} MB of memory and was stopped",

@@ -29,8 +29,8 @@ class Question(Struct, frozen=True, array_like=True):
 class Case(Struct, array_like=True):
     values: dict[str, int]  # Each input's position in Key.values.
     is_generated: bool = False  # Drawn by Hypothesis, and not a fixed example.
-    # If the case is one plain call of the student's code, which can then be sent ahead of time.
-    # Its first argument is what is called.
+    # Set if the case makes exactly one plain call of the student's code, so that the call can be
+    # sent before the case begins. Its first argument is the function that is called.
     only_call: Question | None = None
 
 
@@ -66,7 +66,8 @@ class Symptom(Struct, frozen=True, array_like=True):
 
     kind: Literal["passed", "wrong", "printed", "none", "raised", "stopped"]
     form: str = ""  # The exception's built-in class, or a digest of the wrong value's shape.
-    sketch: tuple[float, ...] = ()  # Three numbers that are computed from the wrong value.
+    # The wrong value's length as a vector, and two projections of it. Equal values agree on these.
+    sketch: tuple[float, ...] = ()
     message: int = 0  # A digest of the exception's message.
 
 

@@ -2,8 +2,8 @@
 
 Others may hang too, and would use the time up before the rest had been tried. So every later call
 first gets a short limit. A check that this stops is put off, and is tried again with more time
-until it has had the whole limit or the function's time is gone. Those that were not found on the
-runaway's own lines go first.
+until it has had the whole limit or the function's time is gone. A check that was stopped on the
+same lines as the runaway call is probably hanging too, so it is retried last.
 """
 
 import math
@@ -26,8 +26,8 @@ class PutOff:
 
 class Runaways:
     def __init__(self, call_seconds: float) -> None:
-        self.put_off: dict[str, PutOff] = {}  # By check, as is the next one.
-        self._shares: dict[str, float] = {}
+        self.put_off: dict[str, PutOff] = {}  # By the check's id.
+        self._shares: dict[str, float] = {}  # Of the whole limit, for each check's next try.
         self._call_seconds = call_seconds
         self._has_happened = False
         self._lines: set[Place] = set()

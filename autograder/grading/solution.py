@@ -91,9 +91,9 @@ def imported_variables(check: Any) -> Iterator[tuple[dict[str, Any], str, Variab
 
 
 class Solution:
-    """Stands for one module of a solution. With no module, it is `student` or `reference`.
+    """What a check imports as one of the student's modules, or gets as `student` or `reference`.
 
-    Those two have every graded part, and the main module's other names.
+    For those two, `module` is empty. They have every graded part, and the main module's names.
     """
 
     _owner: str

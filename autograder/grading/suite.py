@@ -81,8 +81,8 @@ class Suite:
         wanted = pyfuncitem._fixtureinfo.argnames
         assert self._body
         test = partial(pyfuncitem.obj, **{name: pyfuncitem.funcargs[name] for name in wanted})
-        # Fixtures are set up under the guard. Outside a case, what runs here is the engine's loop
-        # over the cases, which must be free of it, and guards each case by itself.
+        # guard.py's rules are in force while fixtures are set up. Outside a case, `_body` is the
+        # engine's loop over the cases, so they are lifted. run_case applies them to each case.
         with nullcontext() if current_context().in_case else unguarded():
             self._body(test)
         return True

@@ -159,9 +159,8 @@ class Decoder:
             raise BadValue("is garbled")
         values = np.ndarray(shape, name, self.raw, self.offset)  # This checks that it all fits.
         self.offset += values.nbytes + -values.nbytes % 8
-        if (
-            not values.size or values.ndim > MAX_DEPTH
-        ):  # An empty array can be long to walk through.
+        # An empty array can still be long to walk through. `checked` refuses too many dimensions.
+        if not values.size or values.ndim > MAX_DEPTH:
             self.use(ITEM_BYTES * math.prod(max(length, 1) for length in self.checked(shape)))
         return values.copy() if self.live else values
 
