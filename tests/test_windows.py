@@ -43,6 +43,11 @@ FILES = {
         0,
         ("ran out of time", f"warmup.py, line {FIRST_LINE}"),
     ),
+    "endless": (
+        starting_with("while len(values): values = list(values)"),
+        0,
+        ("a loop that can never end", f"warmup.py, line {FIRST_LINE}"),
+    ),
     "crashing": (
         starting_with("__import__('faulthandler')._sigsegv()"),
         0,

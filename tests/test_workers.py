@@ -161,8 +161,7 @@ def test_what_scikit_learn_is_handed_late_still_works(folder):
     checks = "@weight(1)\ndef test_double(student):\n    assert student.double(1) == 2\n"
     toy(folder, checks, 'preload = ["sklearn.preprocessing", "sklearn.model_selection"]', DOUBLE)
     body = """
-        import os
-import sys
+        import sys
         from sklearn.model_selection import _search
         from sklearn.preprocessing import quantile_transform
         assert 'sci' + 'py.stats' not in sys.modules
