@@ -9,6 +9,7 @@ from harness import (
     AUTOGRADER,
     ROOT,
     Gradescope,
+    copy_of_program_11,
     grade,
     graded_by,
     mistakes,
@@ -264,6 +265,15 @@ def test_the_scores_are_the_same_with_other_seeds(root, built):
     built(root)  # Its work is cached, so only the further seeds take time.
     seeds = 3 if root == ROOT else 2
     assert f"compared: {seeds}" in succeed(AUTOGRADER, "audit", "--seeds", seeds, cwd=root).text
+
+
+@pytest.mark.slow
+def test_single_precision_is_right_on_data_that_is_nearly_singular(folder):
+    """Seed 18 draws 23 points that lie almost on one line."""
+    settings = copy_of_program_11(folder) / "assignment.toml"
+    settings.write_text(settings.read_text().replace("seed = 11", "seed = 18"))
+    solution = folder / "reference_solution/accepted/typed_and_checked.py"
+    assert grade(solution, cwd=folder).results["score"] == 30
 
 
 @pytest.mark.slow

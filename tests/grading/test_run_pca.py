@@ -27,7 +27,10 @@ def compare(student, reference, xes):
     show_points(signs_matched(rows, wanted_rows, axis=0), wanted_rows)
     # Room for single precision, and for solvers that work from the covariance matrix.
     slack = 1e-4 * wanted.singular_values_[0]
-    assert_same(model.singular_values_, wanted.singular_values_, "singular_values_", atol=slack)
+    # With both at once, it is the squares that are rounded, which moves a value near 0 the most.
+    least = wanted.singular_values_[-1]
+    wider = slack + np.hypot(least, 4e-4 * np.linalg.norm(xes)) - least
+    assert_same(model.singular_values_, wanted.singular_values_, "singular_values_", atol=wider)
     assert_same(model.mean_, wanted.mean_, "the model's mean_", atol=slack)
     axes = as_array(model.components_, "components_", wanted.components_.shape)
     rows = as_array(rows, "the transformed array", wanted_rows.shape)
