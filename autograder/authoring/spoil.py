@@ -34,7 +34,9 @@ def spoiled(value: Any) -> Any:
         return value ^ True
     if isinstance(value, Number) or (is_numpy(value) and value.dtype.kind in "iuf"):
         return value * 3 + 1
-    if isinstance(value, str | bytes):
+    if isinstance(value, str):
+        return value[::-1] * 2 or "?"
+    if isinstance(value, bytes):
         return value[::-1] * 2
     return value
 
